@@ -1,0 +1,1 @@
+"""Model files, loading, batching, grammars and sampling. Nothing here knows of counseling."""

@@ -1,0 +1,41 @@
+"""A BERT-like GGUF model that gives a vector for each token."""
+
+import threading
+import weakref
+from pathlib import Path
+
+import llama_cpp
+import numpy as np
+
+from ..vocabulary.errors import ModelError
+from . import native
+
+MAX_TOKENS = 192
+
+
+class Encoder:
+    def __init__(self, path: Path) -> None:
+        self._weights = native.Weights(path)
+        self.tokenize = self._weights.tokenize
+        self.width: int = llama_cpp.llama_model_n_embd(self._weights.model)
+        self._lock = threading.Lock()
+        self._batch = native.Batch(MAX_TOKENS)
+        self._context = self._weights.new_context(
+            n_ctx=MAX_TOKENS,
+            n_batch=MAX_TOKENS,
+            n_ubatch=MAX_TOKENS,
+            embeddings=True,
+            pooling_type=llama_cpp.LLAMA_POOLING_TYPE_NONE,
+            flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
+            op_offload=False,
+        )
+        weakref.finalize(self, self._weights.free_context, self._context).atexit = False
+
+    def encode(self, tokens: list[int]) -> np.ndarray:
+        """Each text gets a pass to itself, so its vectors don't depend on its neighbours."""
+        with self._lock:
+            self._batch.clear()
+            self._batch.add(0, 0, tokens, len(tokens))
+            if llama_cpp.llama_encode(self._context, self._batch.native):
+                raise ModelError(f"The reader failed: {native.last_error()}")
+            return native.floats(llama_cpp.llama_get_embeddings(self._context), len(tokens), self.width).copy()

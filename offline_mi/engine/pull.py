@@ -1,0 +1,155 @@
+"""Fetching a catalogue model. This is the only code that touches the network."""
+
+import hashlib
+import io
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+from ..vocabulary.errors import ModelError, StorageError, storing
+from .catalogue import CatalogueModel, SourceFile
+
+_GB = 1e9
+
+
+def pull(model: CatalogueModel) -> Path:
+    """Fetch, verify and convert a model. Its file appears only once it is whole."""
+    folder = model.path.parent
+    if model.path.exists():
+        return model.path
+    with storing(f"the model to {folder}"):
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / f"{model.name}.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            _say(f"Waiting for another process that is fetching {model.name}.")
+            lock.acquire()
+        try:
+            if not model.path.exists():
+                _install(model, folder / f"{model.name}.partial")
+        finally:
+            lock.release()
+    return model.path
+
+
+def verify(model: CatalogueModel) -> None:
+    """Compare a pulled model with the checksum that was recorded when it was made."""
+    if not model.path.exists():
+        raise ModelError(f"{model.name} is not on this machine. Run `offline-mi models pull {model.name}`.")
+    record = _checksum_path(model)
+    if not record.exists() or record.read_text().split()[:1] != [sha256(model.path)]:
+        raise ModelError(f"{model.path} does not match its checksum. Delete it and pull it again.")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _checksum_path(model: CatalogueModel) -> Path:
+    return model.path.with_name(f"{model.path.name}.sha256")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _install(model: CatalogueModel, workshop: Path) -> None:
+    downloads = workshop / "downloads"
+    _clear(workshop, keep={downloads / file.name for file in model.files})
+    _check_space(model, workshop)
+    _say(
+        f"Downloading {model.name} from huggingface.co: {model.download_bytes / _GB:.1f} GB, once. "
+        f"It will take {model.size_gb} GB in {model.path.parent}."
+    )
+    columns = TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn()
+    try:
+        with Progress(*columns, console=Console(stderr=True)) as progress:
+            task, fetched = progress.add_task("Downloading", total=model.download_bytes), 0
+            for file in model.files:
+                _download(model, file, downloads, progress, task)
+                fetched += file.bytes
+                progress.update(task, completed=fetched)
+            whole = _converted(model, downloads, progress) if model.conversion else downloads / model.files[0].name
+        with whole.open("rb+") as written:
+            os.fsync(written.fileno())
+        _checksum_path(model).write_text(f"{sha256(whole)}  {model.path.name}\n")
+        whole.replace(model.path)
+    finally:
+        # Whole downloads are kept for the next try, which checks them again.
+        _clear(workshop, keep=set() if model.path.exists() else {downloads / f.name for f in model.files})
+
+
+def _clear(workshop: Path, keep: set[Path]) -> None:
+    for path in [*sorted(workshop.rglob("*"), reverse=True), workshop]:
+        if path.is_file() and path not in keep:
+            path.unlink()
+        elif path.is_dir() and not any(path.iterdir()):
+            path.rmdir()
+
+
+def _check_space(model: CatalogueModel, workshop: Path) -> None:
+    fetched = sum(path.stat().st_size for path in workshop.glob("downloads/*"))
+    needed = model.download_bytes * (2 if model.conversion else 1) - fetched
+    free = shutil.disk_usage(workshop.parent).free
+    if free < needed:
+        raise StorageError(
+            f"The disk is too full: {model.name} needs {needed / _GB:.1f} GB while it is fetched, and "
+            f"{workshop.parent} has {free / _GB:.1f} GB free. Free some, or set OFFLINE_MI_MODELS to another disk."
+        )
+
+
+def _download(model: CatalogueModel, file: SourceFile, folder: Path, progress: Progress, task: TaskID) -> None:
+    # The hub's client reads these when it is imported.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    import huggingface_hub as hub
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(disable=True, file=io.StringIO())
+
+        def update(self, n: float | None = 1) -> None:
+            progress.advance(task, n or 0)
+
+    path = folder / file.name
+    try:
+        if not path.exists():
+            hub.hf_hub_download(model.repository, file.name, revision=model.revision, local_dir=folder, tqdm_class=Bar)
+        url = hub.hf_hub_url(model.repository, file.name, revision=model.revision)
+        expected = file.sha256 or hub.get_hf_file_metadata(url).etag
+    except Exception as error:
+        # The client's network errors share no base class. Only the disk's errors carry an errno.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise ModelError(
+            f"Could not download {model.name} from huggingface.co ({str(error.__cause__ or error).splitlines()[0]}). "
+            "A model is fetched once, so check the network and try again, or pass --model PATH.gguf."
+        ) from error
+    if sha256(path) != expected:
+        path.unlink()
+        raise ModelError(f"{file.name} of {model.name} does not match its checksum. Pull it again.")
+
+
+def _converted(model: CatalogueModel, downloads: Path, progress: Progress) -> Path:
+    from .convert import convert, quantize
+
+    assert model.conversion
+    plain, quantized = downloads.parent / "plain.part", downloads.parent / "quantized.part"
+    weights = sum(file.bytes for file in model.files if file.name.endswith(".safetensors"))
+    task = progress.add_task("Converting", total=weights)
+    convert(downloads, plain, model.conversion, lambda size: progress.advance(task, size))
+    progress.update(task, completed=weights)
+    shutil.rmtree(downloads)
+    task = progress.add_task("Quantizing", total=None)
+    quantize(plain, quantized, model.conversion.quantization)
+    progress.update(task, total=quantized.stat().st_size, completed=quantized.stat().st_size)
+    return quantized

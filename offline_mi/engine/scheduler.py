@@ -1,0 +1,162 @@
+"""Runs whatever is waiting in shared batches, reading each common prefix once."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import llama_cpp
+import numpy as np
+
+from ..vocabulary.costs import Cost, current_cost
+from ..vocabulary.errors import ModelError
+from . import native
+from .cache import Cache, Sequence, Tokens
+from .compute import compute
+
+MAX_SEQUENCES = 48
+# The last sequence, and one cell, are kept for a row of padding.
+_PADDING = MAX_SEQUENCES - 1
+# A fork costs a pass of its own, which is worth it only for a few tokens or more.
+_WORTH_SHARING = 6
+_SETTLING_TICKS = 12
+
+# Given the logits after the tokens so far, the tokens to read next. None ends the job.
+Continuation = Callable[[np.ndarray], list[int] | None]
+
+
+@dataclass(eq=False)
+class Job:
+    """Tokens to read. Without a continuation they are a prefix, which is cached for others."""
+
+    tokens: Tokens
+    stable: tuple[int, ...]
+    continuation: Continuation | None = None
+    growth: int = 0
+    cost: Cost = field(default_factory=current_cost)
+    done: asyncio.Future[None] = field(default_factory=asyncio.Future)
+    unread: list[int] = field(default_factory=list)
+    paid_for: int = 0
+
+    @property
+    def shareable(self) -> Tokens:
+        # A job needs the logits of its last token, and the cache holds none.
+        return self.tokens[:-1] if self.continuation else self.tokens
+
+
+class Scheduler:
+    def __init__(self, context: Any, vocabulary_size: int) -> None:
+        self._context = context
+        self._vocabulary_size = vocabulary_size
+        self._batch = native.Batch(llama_cpp.llama_n_batch(context))
+        self._memory = llama_cpp.llama_get_memory(context)
+        self._cache = Cache(self._memory, llama_cpp.llama_n_ctx(context) - 1, sequences=_PADDING)
+        self._waiting: list[Job] = []
+        self._running: dict[Job, Sequence] = {}
+        self._pump: asyncio.Task[None] | None = None
+
+    async def run(self, job: Job) -> None:
+        self._waiting.append(job)
+        if self._pump is None or self._pump.done():
+            self._pump = asyncio.create_task(self._run_all())
+        await job.done
+
+    async def _run_all(self) -> None:
+        while self._waiting or self._running:
+            try:
+                # Callers that are about to ask get to, so that batches don't depend on timing.
+                for _ in range(_SETTLING_TICKS):
+                    await asyncio.sleep(0)
+                self._drop_cancelled()
+                self._admit()
+                if self._running:
+                    await self._step()
+            except Exception as error:
+                self._fail_all(error)
+
+    def _drop_cancelled(self) -> None:
+        self._waiting = [job for job in self._waiting if not job.done.done()]
+        for job in [job for job in self._running if job.done.done()]:
+            self._cache.release(self._running.pop(job))
+
+    def _fail_all(self, error: Exception) -> None:
+        for job in [*self._waiting, *self._running]:
+            if job in self._running and not job.continuation:
+                job.done.cancel()
+            elif not job.done.done():
+                job.done.set_exception(error)
+        self._drop_cancelled()
+
+    def _admit(self) -> None:
+        for job in list(self._waiting):
+            cached = self._cache.longest(job.shareable)
+            if self._is_being_read(job.shareable, len(cached)):
+                continue
+            if not job.continuation and cached == job.tokens:
+                self._waiting.remove(job)
+                job.done.set_result(None)
+                continue
+            fork_at = self._next_fork(job, len(cached))
+            starting = Job(job.tokens[:fork_at], job.stable, cost=job.cost) if fork_at else job
+            sequence = self._cache.fork(cached, len(starting.tokens) - len(cached) + starting.growth)
+            if sequence is None:
+                if not self._running:
+                    self._waiting.remove(job)
+                    job.done.set_exception(ModelError("The prompt is too long for the model's context."))
+                return
+            starting.unread = list(starting.tokens[len(cached) :])
+            job.paid_for += len(starting.unread)
+            job.cost.tokens_read += len(starting.unread)
+            self._running[starting] = sequence
+            if starting is job:
+                job.cost.tokens_reused += max(len(job.tokens) - job.paid_for, 0)
+                self._waiting.remove(job)
+
+    def _is_being_read(self, tokens: Tokens, cached: int) -> bool:
+        prefixes = (job.tokens for job in self._running if not job.continuation)
+        return any(len(prefix) > cached and tokens[: len(prefix)] == prefix for prefix in prefixes)
+
+    def _next_fork(self, job: Job, cached: int) -> int | None:
+        """The length of the job's next prefix that later turns or other waiting jobs will want."""
+        rest = job.shareable[cached:]
+        shared = [
+            cached + len(os.path.commonprefix([rest, other.shareable[cached:]]))  # type: ignore[type-var]
+            for other in self._waiting
+            if other is not job and other.tokens[:cached] == job.tokens[:cached]
+        ]
+        stable = [length for length in job.stable if length > cached]
+        return min(stable or [length for length in shared if length >= cached + _WORTH_SHARING], default=None)
+
+    async def _step(self) -> None:
+        self._batch.clear()
+        last_rows = {}
+        # Sequences that are writing go first, so that a long prompt doesn't hold them up.
+        for job, sequence in sorted(self._running.items(), key=lambda item: len(item[0].unread)):
+            tokens = job.unread[: self._batch.capacity - len(self._batch)]
+            del job.unread[: len(tokens)]
+            self._batch.add(sequence.id, sequence.length, tokens, int(bool(job.continuation and not job.unread)))
+            sequence.length += len(tokens)
+            if not job.unread:
+                last_rows[job] = len(self._batch) - 1
+        # The CPU kernels take rows in fours: four cost less than three.
+        if len(self._batch) % 4 == 3:
+            self._batch.add(_PADDING, 0, [0], outputs=0)
+        failed = await compute(llama_cpp.llama_decode, self._context, self._batch.native)
+        llama_cpp.llama_memory_seq_rm(self._memory, _PADDING, -1, -1)
+        if failed:
+            raise ModelError(f"The model failed while running: {native.last_error()}")
+        for job, row in last_rows.items():
+            self._advance(job, row)
+
+    def _advance(self, job: Job, row: int) -> None:
+        if not job.continuation:
+            self._cache.keep(job.tokens, self._running.pop(job), stable=len(job.tokens) in job.stable)
+            return
+        logits = native.floats(llama_cpp.llama_get_logits_ith(self._context, row), self._vocabulary_size)
+        if not job.done.done() and (following := job.continuation(logits)):
+            job.unread = following
+            return
+        self._cache.release(self._running.pop(job))
+        if not job.done.done():
+            job.done.set_result(None)

@@ -1,0 +1,1 @@
+"""The words of the field. Nothing here knows of models."""

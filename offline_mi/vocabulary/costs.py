@@ -1,0 +1,46 @@
+"""What a turn cost, stage by stage."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass
+class Cost:
+    calls: float = 0
+    tokens_read: float = 0
+    tokens_reused: float = 0
+    tokens_written: float = 0
+    seconds: float = 0.0
+
+
+_ledger: ContextVar[dict[str, Cost]] = ContextVar("ledger")
+_stage: ContextVar[Cost] = ContextVar("stage")
+
+
+@contextmanager
+def ledger() -> Iterator[dict[str, Cost]]:
+    """Collect the costs of the stages that run inside, in this task and the tasks that it starts."""
+    token = _ledger.set({})
+    try:
+        yield _ledger.get()
+    finally:
+        _ledger.reset(token)
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    cost = _ledger.get({}).setdefault(name, Cost())
+    token = _stage.set(cost)
+    start = time.perf_counter()
+    try:
+        yield
+    finally:
+        cost.seconds += time.perf_counter() - start
+        _stage.reset(token)
+
+
+def current_cost() -> Cost:
+    return _stage.get(Cost())
