@@ -65,6 +65,9 @@ class Cache:
             parent = self.longest(tokens[:-1])
             for old in [p for p, s in self._prefixes.items() if not s.stable and p[: len(parent)] == parent]:
                 self.release(self._prefixes.pop(old))
+            # Of its earlier lengths, only the head and the last two (for an undo) will be asked for again.
+            for old in sorted((p for p in self._prefixes if tokens[: len(p)] == p), key=len)[1:-2]:
+                self.release(self._prefixes.pop(old))
         if tokens in self._prefixes:
             self.release(self._prefixes.pop(tokens))
         sequence.stable = stable

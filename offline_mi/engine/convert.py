@@ -17,6 +17,7 @@ from safetensors import safe_open
 from ..vocabulary.errors import ModelError
 from . import native
 from .catalogue import Conversion
+from .compute import interruptibly
 
 
 def convert(source: Path, target: Path, conversion: Conversion, advance: Callable[[int], None]) -> None:
@@ -55,7 +56,9 @@ def quantize(source: Path, target: Path, quantization: str, embedding: str | Non
     parameters.nthread = native.thread_count()
     if embedding:
         parameters.token_embedding_type = gguf.GGMLQuantizationType[embedding]
-    if llama_cpp.llama_model_quantize(os.fsencode(source), os.fsencode(target), ctypes.pointer(parameters)):
+    if interruptibly(
+        llama_cpp.llama_model_quantize, os.fsencode(source), os.fsencode(target), ctypes.pointer(parameters)
+    ):
         raise ModelError(f"Quantizing failed: {native.last_error()}. Check the free space in {target.parent}.")
 
 

@@ -26,7 +26,8 @@ class Encoder:
             n_ubatch=MAX_TOKENS,
             embeddings=True,
             pooling_type=llama_cpp.LLAMA_POOLING_TYPE_NONE,
-            flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
+            # With heads this narrow, it halves the time of a pass.
+            flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_ENABLED,
             op_offload=False,
         )
         weakref.finalize(self, self._weights.free_context, self._context).atexit = False

@@ -15,6 +15,7 @@ import numpy as np
 import psutil
 
 from ..vocabulary.errors import ModelError
+from .compute import interruptibly
 from .gguf_file import check_gguf
 
 _ERROR_LEVEL = 4
@@ -71,7 +72,7 @@ class Weights:
         parameters.n_gpu_layers = gpu_layers
         # The CPU kernels repack the weights, so a mapped file would be in memory twice.
         parameters.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
-        model = llama_cpp.llama_model_load_from_file(os.fsencode(path), parameters)
+        model = interruptibly(llama_cpp.llama_model_load_from_file, os.fsencode(path), parameters)
         if not model:
             raise ModelError(f"{path} could not be loaded: {last_error()}")
         self.model = model

@@ -121,7 +121,7 @@ class Scheduler:
         """The length of the job's next prefix that later turns or other waiting jobs will want."""
         rest = job.shareable[cached:]
         shared = [
-            cached + len(os.path.commonprefix([rest, other.shareable[cached:]]))  # type: ignore[type-var]
+            cached + len(os.path.commonprefix([rest, other.shareable[cached:]]))
             for other in self._waiting
             if other is not job and other.tokens[:cached] == job.tokens[:cached]
         ]

@@ -23,7 +23,7 @@ async def weigh(
     async def among(tokens: Tokens, rests: list[bytes], mass: float) -> dict[bytes, float]:
         if len(rests) == 1 or mass < _WORTH_A_PASS:
             return dict.fromkeys(rests, mass / len(rests))
-        forced = tokenizer.exactly(os.path.commonprefix(rests))
+        forced = tokenizer.exactly(os.path.commonprefix(rests) or b"")
         # A final space belongs to the next word's token.
         while forced and tokenizer.piece(forced[-1]).endswith(b" "):
             forced = forced[:-1]

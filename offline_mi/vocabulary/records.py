@@ -1,11 +1,12 @@
 """The base of every record, and loading one from a file that a person wrote."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from .errors import InputError
@@ -31,14 +32,18 @@ class Record(BaseModel):
             raise InputError(f"{source}: " + "; ".join(faults).replace("Value error, ", "")) from error
 
 
-_CONTROLS = dict.fromkeys(
-    [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF, 0xFFFE, 0xFFFF], " "
-) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+_CONTROLS = (
+    dict.fromkeys(
+        [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF, 0xFFFE, 0xFFFF], " "
+    )
+    | dict.fromkeys((0x200B, 0x200E, 0x200F), "")
+    | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+)
 
 
 def one_line(text: str) -> str:
     """Text without line breaks or control characters, which could forge a turn or drive a terminal."""
-    return " ".join(text.translate(_CONTROLS).split())
+    return " ".join(re.sub(r"\x1b\[[\d;]*m", "", text).translate(_CONTROLS).split())
 
 
 Line = Annotated[str, AfterValidator(one_line)]
@@ -56,12 +61,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decoded(content: bytes, source: object) -> str:
-    # Unrestricted, the library takes a few curly quotes in English text for some other code page.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1.0).best()
-    if match is None or "\0" in str(match):
-        raise InputError(f"{source}: this is a binary file, not text.")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # A byte order mark, then these in order. Guessing from statistics misreads short files.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
+        raise InputError(f"{source}: this is a binary file, not text. If it is text, save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:

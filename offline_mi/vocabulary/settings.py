@@ -43,7 +43,7 @@ class Star(Record):
 _PRESETS: dict[Preset, tuple[Decider, Masc, Star]] = {
     "fast": (
         "readers",
-        Masc(writers=4, steps=1, debate_misses=True),
+        Masc(writers=4, steps=1, attempts=2, debate_misses=True),
         Star(narrow_strategies=True, drafts=4, moves_per_turn=3),
     ),
     "paper": ("model", Masc(), Star()),

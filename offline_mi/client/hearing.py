@@ -1,0 +1,72 @@
+"""Reading the counselor's turn as this client would."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+
+from ..readers.questions import CONDUCT, Reader
+from ..vocabulary.dialogue import Dialogue, counselor_says, overlap, said_by
+from ..vocabulary.labels import Conduct, Engagement, Speaker, State, likeliest, ranked
+from ..vocabulary.profiles import Profile
+from ..vocabulary.topics import TopicPath, default_tree, nearness
+from .records import Hearing, Mind
+
+_TOP_TOPICS = 5
+_HAS_A_TOPIC = 0.4
+_CLIENT_RAISED = 0.15
+_SAME_LINE = 0.75
+_RELATIVE = re.compile(r"[Yy]our ([a-z]+),? ([A-Z][a-z]+)")
+
+
+async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue) -> Hearing:
+    tree, dialogue = default_tree(), _with_relations(profile, dialogue)
+    open_beliefs = {index: profile.beliefs[index] for index in mind.voiced if index not in mind.closed}
+    plans = dict(enumerate(profile.plans)) if mind.state is State.PREPARATION else {}
+    unearned = {0: profile.motivation.text} if mind.state is State.PRECONTEMPLATION else {}
+    conducts, topic_odds, motivation, belief, plan = await asyncio.gather(
+        reader.read(CONDUCT, dialogue),
+        reader.topics(dialogue, Speaker.COUNSELOR, tree, tree.leaves()),
+        closest(reader, dialogue, unearned),
+        closest(reader, dialogue, open_beliefs),
+        closest(reader, dialogue, plans),
+    )
+    conduct = likeliest(conducts)
+    has_topic = sum(topic_odds.values()) >= _HAS_A_TOPIC
+    topics = tuple(topic.path for topic in ranked(topic_odds)[:_TOP_TOPICS]) if has_topic else ()
+    is_probing = conduct in (Conduct.ASKING, Conduct.INFORMING, Conduct.LISTING)
+    *earlier, said = said_by(Speaker.COUNSELOR, dialogue[-60:])
+    return Hearing(
+        conduct=conduct,
+        topics=topics,
+        speaks_to_motivation=motivation is not None,
+        addressed_belief=belief,
+        matched_plan=plan,
+        pushes_subject=is_probing and has_topic and await _is_unwelcome(reader, profile, dialogue, topics[0]),
+        is_repeat=any(overlap(said, line) >= _SAME_LINE for line in earlier),
+    )
+
+
+async def closest(reader: Reader, dialogue: Dialogue, statements: Mapping[int, str]) -> int | None:
+    """Which statement the last turn speaks to, if any."""
+    shares = await asyncio.gather(*(reader.speaks_to(dialogue, text) for text in statements.values()))
+    odds = {index: share for index, share in zip(statements, shares, strict=True) if share >= 0.5}
+    return likeliest(odds) if odds else None
+
+
+def _with_relations(profile: Profile, dialogue: Dialogue) -> Dialogue:
+    """The client knows that "Lily" is "your daughter Lily". A reader has to be told."""
+    relations = {name: relation for relation, name in _RELATIVE.findall(" ".join(profile.persona))}
+
+    def spelled_out(text: str) -> str:
+        unexplained = {name: relation for name, relation in relations.items() if relation not in text}
+        return re.sub(r"\w+", lambda w: f"your {unexplained[w[0]]} {w[0]}" if w[0] in unexplained else w[0], text)
+
+    return [counselor_says(spelled_out(turn.text)) if turn.speaker is Speaker.COUNSELOR else turn for turn in dialogue]
+
+
+async def _is_unwelcome(reader: Reader, profile: Profile, dialogue: Dialogue, topic: TopicPath) -> bool:
+    if nearness(topic, profile.motivation.topic) is not Engagement.ELSEWHERE:
+        return False
+    tree = default_tree()
+    raised = await reader.topics(dialogue, Speaker.CLIENT, tree, tree.leaves(topic[:2]))
+    return sum(raised.values()) < _CLIENT_RAISED

@@ -1,0 +1,99 @@
+"""What the simulated client carries from turn to turn, and what it records of each."""
+
+from ..vocabulary.costs import Cost
+from ..vocabulary.labels import Action, Conduct, Emotion, Engagement, State
+from ..vocabulary.records import Record
+from ..vocabulary.topics import TopicPath
+
+
+class Mind(Record):
+    state: State
+    engagement: Engagement = Engagement.ELSEWHERE
+    rapport: int = 0
+    discord: int = 0
+    # Counselor turns in a row that confronted the client or pushed a subject at them.
+    pressed: int = 0
+    turns_since_hint: int = 0
+    # Positions in the profile's beliefs.
+    voiced: tuple[int, ...] = ()
+    closed: tuple[int, ...] = ()
+
+
+class Hearing(Record):
+    """What the client made of the counselor's turn."""
+
+    conduct: Conduct
+    # The top five, if the counselor's words had a topic at all.
+    topics: tuple[TopicPath, ...] = ()
+    speaks_to_motivation: bool = False
+    addressed_belief: int | None = None
+    matched_plan: int | None = None
+    pushes_subject: bool = False
+    is_repeat: bool = False
+
+
+class Constructs(Record):
+    emotion: Emotion
+    state: State
+    action: Action
+
+
+class Cue(Record):
+    """What the writers are told to express."""
+
+    targets: Constructs
+    # A belief, the motivation or a plan, once the client may say it.
+    point: str | None = None
+    # How plain a hint to give (1 to 4), and of what.
+    hint: tuple[int, str] | None = None
+    answers: bool = False
+    words: int = 15
+
+
+class Verdict(Record):
+    text: str
+    votes: tuple[Constructs, ...]
+    voted: Constructs
+    # On how many of the three constructs enough judges agree, and which differ from the target.
+    agreement: int
+    mismatches: tuple[str, ...]
+    # The judges' mean probability for the targets, which breaks ties.
+    support: float
+    fault: str | None = None
+
+    @property
+    def passes(self) -> bool:
+        return self.agreement == len(Constructs.model_fields) and not self.mismatches and not self.fault
+
+
+class Attempt(Record):
+    # The drafts of each debate step.
+    steps: tuple[tuple[str, ...], ...]
+    verdicts: tuple[Verdict, ...]
+
+
+class ClientTurn(Record):
+    text: str
+    hearing: Hearing
+    cue: Cue
+    history: tuple[Attempt, ...]
+    converged: bool
+    mind: Mind
+    costs: dict[str, Cost]
+    seconds: float
+
+    @property
+    def state(self) -> State:
+        return self.cue.targets.state
+
+    @property
+    def action(self) -> Action:
+        return self.cue.targets.action
+
+    @property
+    def emotion(self) -> Emotion:
+        return self.cue.targets.emotion
+
+    @property
+    def attempts(self) -> int:
+        return len(self.history)

@@ -1,0 +1,42 @@
+"""MASC's calibrator: judges label each draft, and the majority is compared with the targets."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from ..readers.questions import ACTION, EMOTION, STATE, Judge, Question
+from ..vocabulary.dialogue import Dialogue, client_says
+from ..vocabulary.labels import likeliest
+from .records import Constructs, Verdict
+
+_CONSTRUCTS: tuple[Question[Any], ...] = (EMOTION, STATE, ACTION)
+
+
+async def vote(
+    judges: Sequence[Judge], dialogue: Dialogue, draft: str, targets: Constructs, threshold: float
+) -> Verdict:
+    heard = [*dialogue, client_says(draft)]
+    readings = await asyncio.gather(*(asyncio.gather(*(judge.read(q, heard) for judge in judges)) for q in _CONSTRUCTS))
+    odds = {question.name: by_judge for question, by_judge in zip(_CONSTRUCTS, readings, strict=True)}
+    labels = {name: [likeliest(each) for each in by_judge] for name, by_judge in odds.items()}
+    majorities = {name: Counter(votes).most_common(1)[0] for name, votes in labels.items()}
+    return Verdict(
+        text=draft,
+        votes=tuple(Constructs(**{name: labels[name][j] for name in labels}) for j in range(len(judges))),
+        voted=Constructs(**{name: label for name, (label, _) in majorities.items()}),
+        agreement=sum(count >= round(threshold * len(judges)) for _, count in majorities.values()),
+        mismatches=tuple(name for name, target in targets if majorities[name][0] != target),
+        support=fmean(each[target] for name, target in targets for each in odds[name]),
+    )
+
+
+def select(verdicts: Sequence[Verdict]) -> Verdict:
+    """Within an attempt: agreement first, then match."""
+    return max(verdicts, key=lambda v: (not v.fault, v.agreement, -len(v.mismatches), v.support))
+
+
+def best_so_far(verdicts: Sequence[Verdict]) -> Verdict:
+    """When every attempt has missed: the closest match."""
+    return max(verdicts, key=lambda v: (not v.fault, -len(v.mismatches), v.agreement, v.support))

@@ -1,0 +1,1 @@
+"""Labels for a turn, from the trained encoder or from a language model."""

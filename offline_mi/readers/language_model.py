@@ -1,0 +1,91 @@
+"""A language model as the reader, as in the papers. Every answer is JSON under a grammar."""
+
+import random
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from ..engine.grammar import json_grammar
+from ..engine.requests import LanguageModel, Prompt, Sampling
+from ..vocabulary.dialogue import Dialogue, script
+from ..vocabulary.labels import Move, Odds, Speaker, normalized
+from ..vocabulary.prompts import phrases, render
+from ..vocabulary.topics import Topic, TopicTree
+from .questions import ACTION, EMOTION, STATE, Label, Question
+from .schemas import SCHEMAS, TopicProbabilities
+
+_NO_TOPIC = "None"
+
+
+class ModelReader:
+    """Readers with different `wording` put each question in other words, with the labels in another order.
+
+    The labels of the `frequent` questions are defined once, before the conversation, where they stay cached.
+    """
+
+    def __init__(
+        self, model: LanguageModel, wording: int = 0, frequent: Sequence[Question[Any]] = (STATE, ACTION, EMOTION)
+    ) -> None:
+        self._model = model
+        self._wording = wording
+        self._defined = {question.field: phrases("labels")[question.field] for question in frequent}
+        self._head = render("reader/head", definitions=self._defined)
+
+    async def read(
+        self, question: Question[Label], dialogue: Dialogue, among: Sequence[Label] | None = None
+    ) -> Odds[Label]:
+        labels = list(among or question.labels)
+        if self._wording:
+            random.Random(self._wording).shuffle(labels)
+        wordings = phrases("questions")[question.name]
+        ask = render(
+            "reader/label",
+            question=wordings[self._wording % len(wordings)],
+            labels=labels,
+            definitions=None if question.field in self._defined else phrases("labels")[question.field],
+        )
+        odds = await self._weigh(dialogue, ask, question.field, sorted(labels))
+        return {label: odds[label] for label in labels}
+
+    async def topics(
+        self, dialogue: Dialogue, speaker: Speaker, tree: TopicTree, among: Sequence[Topic]
+    ) -> Odds[Topic]:
+        names = list(dict.fromkeys(topic.name for topic in among))
+        if list(among) == tree.children():
+            ask = render("reader/topic_probabilities", speaker=speaker, topics=among)
+            grammar = json_grammar("topic_probabilities", percent=names)
+            answer = await self._model.write(self._prompt(dialogue, ask), grammar, Sampling(0, temperature=0))
+            odds: Odds[str] = normalized(TopicProbabilities.model_validate_json(answer).percent)
+        else:
+            ask = render("reader/topic", speaker=speaker, names=[*names, _NO_TOPIC])
+            odds = await self._weigh(dialogue, ask, "topic", [*names, _NO_TOPIC])
+        return {topic: odds[topic.name] for topic in among}
+
+    async def speaks_to(self, dialogue: Dialogue, statement: str) -> float:
+        ask = render("reader/speaks_to", speaker=dialogue[-1].speaker, statement=statement)
+        return (await self._weigh(dialogue, ask, "answer", ["yes", "no"]))["yes"]
+
+    async def move(
+        self, dialogue: Dialogue, tree: TopicTree, path: Sequence[Topic], among: Sequence[Move]
+    ) -> Odds[Move]:
+        ask = render("reader/move", path=path, moves=among, definitions=phrases("labels")["move"])
+        odds = await self._weigh(dialogue, ask, "move", among)
+        return {move: odds[move] for move in among}
+
+    async def rank(self, dialogue: Dialogue, candidates: Sequence[str]) -> Sequence[float]:
+        lettered = dict(zip(ascii_uppercase, candidates, strict=False))
+        odds = await self._weigh(dialogue, render("reader/rank", candidates=lettered), "best", list(lettered))
+        return [odds[letter] for letter in lettered]
+
+    async def preload(self, dialogue: Dialogue) -> None:
+        await self._model.preload(Prompt(self._head, script(dialogue)))
+
+    def _prompt(self, dialogue: Dialogue, ask: str) -> Prompt:
+        # A client's last turn may be one draft of several, which must not be cached as history.
+        settled = len(dialogue) - (dialogue[-1].speaker is Speaker.CLIENT)
+        lines = script(dialogue)
+        return Prompt(self._head, lines[:settled], "".join(lines[settled:]) + ask)
+
+    async def _weigh(self, dialogue: Dialogue, ask: str, field: str, labels: Sequence[str]) -> dict[str, float]:
+        odds = await self._model.weigh(self._prompt(dialogue, ask), json_grammar(field, **{field: labels}))
+        return {getattr(SCHEMAS[field].model_validate_json(text), field): share for text, share in odds.items()}
