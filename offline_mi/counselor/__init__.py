@@ -1,0 +1,1 @@
+"""The counselor agent (CAMI)."""

@@ -1,0 +1,189 @@
+"""The counselor: CAMI's state inference, topic exploration, strategy selection and response generation."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from ..engine.compute import compute
+from ..readers.heads import Form
+from ..readers.network import Network
+from ..readers.questions import STATE, Reader
+from ..readers.turns import client_labels, counselor_labels
+from ..vocabulary.costs import ledger, stage
+from ..vocabulary.dialogue import Dialogue, client_says, counselor_says
+from ..vocabulary.labels import State, Strategy, likeliest, normalized, ranked
+from ..vocabulary.prompts import phrases
+from ..vocabulary.settings import Clinic, Star, seed_for
+from ..vocabulary.topics import TopicTree
+from . import safety
+from .checks import checked
+from .exploration import decline, explore
+from .records import Candidate, Care, CounselorTurn, Moment, Tally
+from .strategies import STEERING, fitting_menu, full_menu, moment_of
+from .writer import Situation, Writer
+
+_ROUNDS = 2
+_WITHOUT_LEAD = 0.01
+
+
+@dataclass(frozen=True)
+class Counselor:
+    """Knows the behavior and the goal, and nothing else of the client. Each turn goes on from the last one."""
+
+    behavior: str | None
+    goal: str | None
+    method: Star
+    writer: Writer
+    reader: Reader
+    network: Network
+    tree: TopicTree
+    clinic: Clinic
+    with_person: bool
+    seed: int
+
+    async def opening(self) -> CounselorTurn:
+        """The first turn. A behavior that is a risk, or a goal that must not be steered toward, is met at once."""
+        fixed = phrases("counselor/fixed")
+        greeting = (
+            fixed["opening"].format(behavior=self.behavior) if self.behavior else fixed["opening_without_behavior"]
+        )
+        aim = ": ".join(filter(None, (self.behavior, self.goal)))
+        screened = await self.screen([client_says(aim)], Care())
+        return CounselorTurn(
+            text=screened.text or greeting,
+            state=State.PRECONTEMPLATION,
+            risk=screened.risk,
+            fixed=True,
+            care=screened.care,
+        )
+
+    async def screen(self, dialogue: Dialogue, care: Care) -> safety.Response:
+        return await compute(safety.respond, self.network, self.clinic, self.behavior or "", dialogue, care)
+
+    async def preload(self, dialogue: Dialogue) -> None:
+        await self.writer.preload(dialogue)
+        await self.reader.preload(dialogue)
+
+    async def reply(self, dialogue: Dialogue, previous: CounselorTurn | None) -> CounselorTurn:
+        start = time.perf_counter()
+        previous = previous or CounselorTurn(text="", state=State.PRECONTEMPLATION)
+        with ledger() as costs:
+            with stage("risk screen"):
+                screened = await self.screen(dialogue, previous.care)
+            if screened.text:
+                turn = CounselorTurn(
+                    text=screened.text, state=previous.state, fixed=True, walk=previous.walk, tally=previous.tally
+                )
+            else:
+                turn = await self._star(dialogue, previous, screened.care)
+        text = f"{turn.text} {screened.reminder}" if screened.reminder else turn.text
+        seconds = time.perf_counter() - start
+        return turn.model_copy(
+            update={"text": text, "risk": screened.risk, "care": screened.care, "costs": costs, "seconds": seconds}
+        )
+
+    async def _star(self, dialogue: Dialogue, previous: CounselorTurn, care: Care) -> CounselorTurn:
+        message, walk = dialogue[-1].text, previous.walk
+        seed = seed_for(self.seed, len(dialogue), message)
+        with stage("state"):
+            state = likeliest(await self.reader.read(STATE, dialogue))
+            labels = await compute(client_labels, self.network, dialogue)
+            moment = moment_of(labels, state, care)
+        with stage("topic"):
+            if moment is Moment.EXPLORING:
+                walk = await explore(self.reader, self.tree, walk, dialogue, self.method.moves_per_turn)
+            elif moment is Moment.DECLINED:
+                walk = decline(walk)
+        topic = self.tree.at(walk.path[-1]) if walk.path and moment is Moment.EXPLORING else None
+        situation = Situation(dialogue, moment, state, topic)
+        with stage("strategy"):
+            if self.method.narrow_strategies or moment not in STEERING:
+                menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies)
+            else:
+                menu = full_menu(self.with_person)
+            strategies = await self.writer.select(situation, menu, seed)
+        candidates = await self._candidates(situation, strategies, seed)
+        with stage("ranking"):
+            candidates = await self._ranked(dialogue, candidates, strategies[0])
+            best = candidates[0] if candidates[0].score is not None else None
+            text = (
+                best.text
+                if best
+                else safety.fresh_wording(self.clinic, dialogue, phrases("counselor/fixed")["listening"])
+            )
+            tally = await compute(self._counted, previous.tally, [*dialogue, counselor_says(text)])
+        return CounselorTurn(
+            text=text,
+            state=state,
+            topic=topic.path if topic else None,
+            strategies=best.strategies if best else (),
+            fixed=not best,
+            moment=moment,
+            candidates=tuple(candidates),
+            walk=walk,
+            tally=tally,
+        )
+
+    async def _candidates(self, situation: Situation, strategies: tuple[Strategy, ...], seed: int) -> list[Candidate]:
+        """One for each strategy and one for both. If all of them would do harm, they are written again."""
+        alone: list[tuple[Strategy, ...]] = [(strategy,) for strategy in strategies]
+        orders = (alone * self.method.drafts)[: self.method.drafts] or list(dict.fromkeys([*alone, strategies]))
+        candidates: list[Candidate] = []
+        for attempt in range(_ROUNDS):
+            with stage("candidates"):
+                texts = await asyncio.gather(
+                    *(
+                        self.writer.write(
+                            situation,
+                            order,
+                            (index + attempt * len(orders)) // len(alone),
+                            seed_for(seed, attempt, index),
+                        )
+                        for index, order in enumerate(orders)
+                    )
+                )
+            with stage("checks"):
+                candidates += await self._checked(situation.dialogue, list(zip(texts, orders, strict=True)))
+            if not all(candidate.harm for candidate in candidates):
+                break
+        if self.method.drafts and len(strategies) > 1:
+            # Two sound halves make the candidate with both strategies, and nothing more has to be written.
+            halves = [
+                [c.text for c in candidates if c.strategies == one and not c.harm and not c.flaw] for one in alone
+            ]
+            with stage("checks"):
+                candidates += await self._checked(
+                    situation.dialogue, [(" ".join(pair), strategies) for pair in product(*halves)], joined=True
+                )
+        return candidates
+
+    async def _checked(
+        self, dialogue: Dialogue, drafts: Sequence[tuple[str, tuple[Strategy, ...]]], joined: bool = False
+    ) -> list[Candidate]:
+        return [
+            await compute(checked, self.network, dialogue, *draft, self.with_person, joined)
+            for draft in dict.fromkeys(drafts)
+        ]
+
+    async def _ranked(self, dialogue: Dialogue, candidates: list[Candidate], lead: Strategy) -> list[Candidate]:
+        """Best first. Candidates that are out of the running come last, without a score."""
+        harmless = [candidate for candidate in candidates if not candidate.harm]
+        running = [candidate for candidate in harmless if not candidate.flaw] or harmless
+        scores = (
+            await self.reader.rank(dialogue, [c.text for c in running]) if len(running) > 1 else [1.0] * len(running)
+        )
+        # On a narrowed menu the first strategy is what the moment calls for, and the second is an extra.
+        weights = [_WITHOUT_LEAD if self.method.narrow_strategies and lead not in c.strategies else 1 for c in running]
+        shares = normalized({c: score * weight for c, score, weight in zip(running, scores, weights, strict=True)})
+        scored = [candidate.model_copy(update={"score": shares[candidate]}) for candidate in ranked(shares)]
+        return [*scored, *(candidate for candidate in candidates if candidate not in shares)]
+
+    def _counted(self, tally: Tally, dialogue: Dialogue) -> Tally:
+        asks = "?" in dialogue[-1].text
+        return Tally(
+            reflections=tally.reflections + (counselor_labels(self.network, dialogue).form[Form.REFLECTION] >= 0.5),
+            questions=tally.questions + asks,
+            turns_since_question=0 if asks else tally.turns_since_question + 1,
+        )

@@ -1,0 +1,68 @@
+"""Which strategies the counselor may use now."""
+
+from dataclasses import dataclass
+
+from ..readers.turns import ClientLabels
+from ..vocabulary.dialogue import words
+from ..vocabulary.labels import Action, ClientCue, Emotion, State, Strategy, Talk, likeliest
+from .records import Care, Moment, Tally
+
+NEVER_WITH_A_PERSON = frozenset({Strategy.DIRECT, Strategy.CONFRONT, Strategy.WARN})
+REFLECTING = (Strategy.COMPLEX_REFLECTION, Strategy.SIMPLE_REFLECTION, Strategy.REFRAME)
+ASKING = (Strategy.OPEN_QUESTION, Strategy.CLOSED_QUESTION)
+# Experts reflect at least twice for each question. The margin is for coders who hear a turn otherwise.
+_REFLECTIONS_PER_QUESTION = 2.5
+TOO_SHORT_TO_REFLECT = 3
+STEERING = (Moment.EXPLORING, Moment.WEIGHING, Moment.PLANNING)
+
+
+@dataclass(frozen=True)
+class Menu:
+    first: tuple[Strategy, ...]
+    second: tuple[Strategy, ...]
+
+
+def moment_of(labels: ClientLabels, state: State, care: Care) -> Moment:
+    cued = {cue for cue, share in labels.cues.items() if share >= 0.5}
+    if ClientCue.DECLINES in cued:
+        return Moment.DECLINED
+    if ClientCue.CLOSING in cued and likeliest(labels.action) in (Action.TERMINATE, Action.ENGAGE):
+        return Moment.CLOSING
+    if ClientCue.INVITES in cued and not care.listens_only:
+        return Moment.INVITED
+    if ClientCue.ASKS in cued:
+        return Moment.ASKED
+    return Moment.SHAKEN if care.listens_only else STEERING[state.stage]
+
+
+def full_menu(with_person: bool) -> Menu:
+    """The paper's choice among all strategies, less those that a real person is spared or has not asked for."""
+    barred = NEVER_WITH_A_PERSON | {Strategy.ADVISE, Strategy.RAISE_CONCERN} if with_person else frozenset()
+    allowed = tuple(strategy for strategy in Strategy if strategy not in barred)
+    return Menu(allowed, allowed)
+
+
+def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tally, last: tuple[Strategy, ...]) -> Menu:
+    """The strategies that fit the moment. A small model left to choose asks a question on every turn."""
+    nothing = (Strategy.NO_STRATEGY,)
+    if moment is Moment.DECLINED:
+        return Menu((Strategy.EMPHASIZE_CONTROL,), (Strategy.OPEN_QUESTION,))
+    if moment is Moment.CLOSING:
+        return Menu(nothing, nothing)
+    if moment is Moment.INVITED:
+        return Menu((Strategy.ADVISE,), (Strategy.EMPHASIZE_CONTROL, *nothing))
+    if moment is Moment.ASKED:
+        return Menu((Strategy.INFORM,), nothing)
+    reflections = REFLECTING[:2]
+    is_terse = len(words(message)) <= TOO_SHORT_TO_REFLECT
+    spare = tally.reflections + 1 - _REFLECTIONS_PER_QUESTION * (tally.questions + 1)
+    # A person who is only ever reflected runs out of things to say, so a question may be asked on credit.
+    if spare >= (-3 if is_terse or not tally.questions else 0) or tally.turns_since_question >= 3:
+        return Menu(reflections, (Strategy.OPEN_QUESTION,))
+    talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
+    fits = {
+        Strategy.AFFIRM: talk is Talk.CHANGE and moment is not Moment.SHAKEN,
+        Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and emotion is Emotion.ANGRY,
+        Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
+    }
+    return Menu(reflections, (*(s for s, does in fits.items() if does and s not in last), *nothing))

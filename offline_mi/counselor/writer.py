@@ -1,0 +1,95 @@
+"""What the counselor asks of the language model: a choice of strategies, and lines that carry them out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..engine.grammar import json_grammar, speech_grammar
+from ..engine.requests import LanguageModel, Prompt, Sampling
+from ..readers.schemas import Strategies
+from ..vocabulary.dialogue import Dialogue, said_by, script
+from ..vocabulary.labels import Speaker, State, Strategy
+from ..vocabulary.prompts import phrases, render
+from ..vocabulary.topics import Topic
+from .records import Moment
+from .strategies import ASKING, REFLECTING, STEERING, TOO_SHORT_TO_REFLECT, Menu
+
+_REMEMBERED_TURNS = 8
+_QUOTED_WORDS = 28
+_TOKENS_PER_STRATEGY = 44
+_TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
+
+
+@dataclass(frozen=True)
+class Situation:
+    dialogue: Dialogue
+    moment: Moment
+    state: State
+    topic: Topic | None
+
+
+class Writer:
+    """`spelled_out` gives the model the state and the topic's description on every call, as the paper does."""
+
+    def __init__(self, model: LanguageModel, behavior: str | None, goal: str | None, spelled_out: bool) -> None:
+        self._model = model
+        self._spelled_out = spelled_out
+        self._goal = goal or "making a change"
+        self._wording = phrases("counselor/directions")
+        self._head = render("counselor/head", behavior=behavior, strategies=phrases("labels")["strategy"])
+
+    async def preload(self, dialogue: Dialogue) -> None:
+        await self._model.preload(Prompt(self._head, script(dialogue)))
+
+    async def select(self, situation: Situation, menu: Menu, seed: int) -> tuple[Strategy, ...]:
+        ask = render("counselor/select", situation=self._briefing(situation))
+        answer = await self._model.write(
+            Prompt(self._head, script(situation.dialogue), ask),
+            json_grammar("strategies", first=menu.first, second=menu.second),
+            Sampling(seed, temperature=1.0, top_p=1.0, limit=64),
+        )
+        chosen = Strategies.model_validate_json(answer)
+        is_wanted = {chosen.first, chosen.second} - {Strategy.NO_STRATEGY} or {Strategy.NO_STRATEGY}
+        # A question goes last, or nobody answers it.
+        return tuple(sorted(is_wanted, key=lambda s: (s in ASKING, s != chosen.first)))
+
+    async def write(self, situation: Situation, strategies: Sequence[Strategy], variant: int, seed: int) -> str:
+        directions = f" {self._wording['then']} ".join(self._direction(situation, s) for s in strategies)
+        tail = render("counselor/turn", direction=f"{self._briefing(situation)} {directions}".strip())
+        said = said_by(Speaker.COUNSELOR, situation.dialogue)
+        leads = self._wording["leads"]["reflection"]
+        opening = leads[(len(said) + variant) % len(leads)] if strategies[0] in REFLECTING else ""
+        sampling = Sampling(
+            seed,
+            temperature=0.7,
+            enough=sum(10 if s in _TAKES_TWO_SENTENCES else 4 for s in strategies) + 18 * (len(strategies) - 1),
+            limit=_TOKENS_PER_STRATEGY * len(strategies),
+            avoid=tuple(said[-_REMEMBERED_TURNS:]),
+            opening=f" {opening}".rstrip(),
+        )
+        prompt = Prompt(self._head, script(situation.dialogue), tail, "Counselor:")
+        return await self._model.write(prompt, speech_grammar(_grammar_for(strategies)), sampling)
+
+    def _briefing(self, situation: Situation) -> str:
+        if not self._spelled_out or situation.moment not in STEERING:
+            return ""
+        topic = situation.topic
+        subject = self._wording["topic"].format(about=topic.about, description=topic.description) if topic else ""
+        return f"{self._wording['state'][situation.state].format(goal=self._goal)} {subject}".strip()
+
+    def _direction(self, situation: Situation, strategy: Strategy) -> str:
+        has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
+        special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
+        direction: str = special.get(strategy, self._wording["strategy"][strategy])
+        told = said_by(Speaker.CLIENT, situation.dialogue[-5:])
+        # A bare "yeah" leaves nothing to reflect but what came before it.
+        said = next((text for text in reversed(told) if len(text.split()) > TOO_SHORT_TO_REFLECT), told[-1])
+        about = situation.topic.about if situation.topic else ""
+        return direction.format(about=about, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:]))
+
+
+def _grammar_for(strategies: Sequence[Strategy]) -> str:
+    if not set(strategies) & set(ASKING):
+        return "statement"
+    if len(strategies) > 1:
+        return "speech"
+    return "open_question" if strategies[0] is Strategy.OPEN_QUESTION else "question"

@@ -1,0 +1,1 @@
+"""Turn taking, the moderator and the saved log."""
