@@ -1,0 +1,1 @@
+"""MITI codes, summaries and reports for a transcript."""

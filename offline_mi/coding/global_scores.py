@@ -1,0 +1,113 @@
+"""Estimates of MITI's four global ratings, from the evidence that its manual names for each.
+
+No public data has human global ratings. The weights and anchors are our reading of the manual, and are not fitted.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from ..vocabulary.labels import ADHERENT, NON_ADHERENT, REFLECTIONS, Code, Talk
+from ..vocabulary.records import Record
+from .volleys import ClientVolley, CounselorVolley, Volley
+
+MIN_COUNSELOR_VOLLEYS = 10
+# A share of two or three cases says little, so each starts from this many imagined middling ones.
+_PRIOR_CASES = 2
+
+
+class Evidence(Record):
+    what: str
+    count: int
+    out_of: int
+    # The shares that stand for a rating of 1 and of 5.
+    poor: float
+    excellent: float
+    weight: float
+
+    @property
+    def rating(self) -> float:
+        share = (self.count + _PRIOR_CASES * (self.poor + self.excellent) / 2) / (self.out_of + _PRIOR_CASES)
+        return 1 + 4 * min(max((share - self.poor) / (self.excellent - self.poor), 0), 1)
+
+
+class Global(Record):
+    estimate: float
+    evidence: tuple[Evidence, ...]
+
+
+def _share(what: str, cases: Sequence[bool], poor: float, excellent: float, weight: float = 1) -> Evidence:
+    return Evidence(what=what, count=sum(cases), out_of=len(cases), poor=poor, excellent=excellent, weight=weight)
+
+
+def _global(*evidence: Evidence) -> Global:
+    estimate = sum(item.rating * item.weight for item in evidence) / sum(item.weight for item in evidence)
+    return Global(estimate=round(estimate, 2), evidence=evidence)
+
+
+def _having(codes: frozenset[Code] | set[Code]) -> Callable[[CounselorVolley], bool]:
+    return lambda volley: bool(codes & set(volley.codes))
+
+
+def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
+    counselor = [volley for volley in volleys if isinstance(volley, CounselorVolley)]
+    if len(counselor) < MIN_COUNSELOR_VOLLEYS:
+        return None
+    coded = [volley for volley in counselor if volley.codes]
+    answers = [
+        (a.talk, b)
+        for a, b in pairwise(volleys)
+        if isinstance(a, ClientVolley) and isinstance(b, CounselorVolley) and b.codes
+    ]
+    evoked = [
+        b.talk
+        for a, b in pairwise(volleys)
+        if isinstance(a, CounselorVolley) and isinstance(b, ClientVolley) and a.codes
+    ]
+    to_change, to_sustain = (
+        [answer for talk, answer in answers if talk is kind] for kind in (Talk.CHANGE, Talk.SUSTAIN)
+    )
+    reflects, presses = _having(REFLECTIONS), _having(NON_ADHERENT)
+    builds = _having(REFLECTIONS | {Code.AFFIRM})
+    said = [(isinstance(volley, CounselorVolley), len(volley.text.split())) for volley in volleys]
+    airtime = Evidence(
+        what="words spoken by the counselor",
+        count=sum(n for is_counselor, n in said if is_counselor),
+        out_of=sum(n for _, n in said),
+        poor=0.75,
+        excellent=0.45,
+        weight=1,
+    )
+    pressing = _share("coded volleys that persuade or confront", list(map(presses, coded)), 0.35, 0.0, 2)
+    return {
+        "Cultivating Change Talk": _global(
+            _share(
+                "change talk met with a reflection, affirmation or open question",
+                [builds(v) or bool(v.open_question) for v in to_change],
+                0.2,
+                0.9,
+            ),
+            _share("coded volleys that drew change talk", [talk is Talk.CHANGE for talk in evoked], 0.05, 0.5),
+            _share("coded volleys that argue the case for the client", list(map(presses, coded)), 0.35, 0.0),
+        ),
+        "Softening Sustain Talk": _global(
+            _share("sustain talk met with persuasion or confrontation", list(map(presses, to_sustain)), 0.5, 0.0, 2),
+            _share("coded volleys that drew sustain talk", [talk is Talk.SUSTAIN for talk in evoked], 0.45, 0.05),
+        ),
+        "Partnership": _global(
+            _share(
+                "coded volleys that seek collaboration, affirm or stress choice",
+                list(map(_having(ADHERENT), coded)),
+                0.0,
+                0.25,
+            ),
+            pressing,
+            airtime,
+        ),
+        "Empathy": _global(
+            _share("coded volleys that reflect", list(map(reflects, coded)), 0.1, 0.6, 2),
+            _share(
+                "coded volleys with a complex reflection", [Code.COMPLEX_REFLECTION in v.codes for v in coded], 0.0, 0.3
+            ),
+            _share("coded volleys that confront", [Code.CONFRONT in v.codes for v in coded], 0.2, 0.0),
+        ),
+    }

@@ -1,0 +1,81 @@
+"""Scoring transcripts of real sessions. They are read, never kept."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from ..readers.network import shipped_network
+from ..transcripts.files import read_transcripts
+from ..transcripts.records import Transcript
+from ..vocabulary.errors import InputError
+from ..vocabulary.labels import Code
+from ..vocabulary.records import Record, one_line
+from ..vocabulary.settings import DEFAULT_MODEL
+from .corrections import corrected
+from .summary import Summary, summarize
+from .volleys import Volley, code_volleys
+
+Coder = Literal["readers", "cami", "model"]
+
+_UNMEASURED = "A language model chose these codes. The published accuracy is the readers', and doesn't apply."
+
+
+class Score(Record):
+    file: str
+    session: str | None
+    summary: Summary
+    turns: tuple[Volley, ...]
+
+    @property
+    def name(self) -> str:
+        return one_line(f"{self.file} #{self.session}" if self.session else self.file)
+
+
+def score_each(
+    paths: Iterable[str | Path],
+    *,
+    counselors: Sequence[str] = (),
+    clients: Sequence[str] = (),
+    behavior: str | None = None,
+    coder: Coder = "readers",
+    model: str = DEFAULT_MODEL,
+) -> Iterator[Score | InputError]:
+    """Each session's score in order, with the error in place of one that can't be read."""
+    behavior = one_line(behavior or "") or None
+    for transcript in read_transcripts(paths, counselors, clients):
+        try:
+            yield (transcript if isinstance(transcript, InputError) else _scored(transcript, behavior, coder, model))
+        except InputError as error:
+            yield error
+
+
+def score(*paths: str | Path, counselor: str | None = None, client: str | None = None, **options: Any) -> list[Score]:
+    """The score of each session in these files and folders. The first that can't be read raises its error."""
+    scores = []
+    for result in score_each(
+        paths, counselors=[counselor] if counselor else (), clients=[client] if client else (), **options
+    ):
+        if isinstance(result, InputError):
+            raise result
+        scores.append(result)
+    return scores
+
+
+def _scored(transcript: Transcript, behavior: str | None, coder: Coder, model: str) -> Score:
+    volleys = code_volleys(shipped_network(), transcript.volleys, behavior)
+    if coder != "readers":
+        from ..engine.loading import load_model
+        from ..session.background import finish
+        from .model_coder import recode
+
+        volleys = finish(
+            recode(load_model(model, 4096), shipped_network(), transcript.volleys, volleys, shortlist=coder == "cami")
+        )
+    try:
+        volleys = [corrected(volley, rows) for volley, rows in zip(volleys, transcript.corrected, strict=True)]
+    except InputError as error:
+        raise InputError(f"{transcript.file}: {error}") from None
+    summary = summarize(volleys, behavior)
+    if coder != "readers":
+        summary = summary.model_copy(update={"notes": (*summary.notes, _UNMEASURED), "unreliable_codes": tuple(Code)})
+    return Score(file=transcript.file, session=transcript.session, summary=summary, turns=tuple(volleys))

@@ -1,0 +1,93 @@
+"""Spreadsheets of scores and of codes, in which people's words stay text."""
+
+import csv
+import io
+import textwrap
+from collections.abc import Sequence
+
+from ..transcripts.tables import CODES_FORMAT
+from ..vocabulary.labels import Talk
+from .scoring import Score
+from .volleys import CounselorVolley
+
+Row = dict[str, str | float | None]
+
+# Excel's limit for a cell. A longer volley goes on in the next row.
+_CELL_CHARACTERS = 32_000
+_GLOBALS = ("Cultivating Change Talk", "Softening Sustain Talk", "Partnership", "Empathy")
+
+
+def summary_rows(scores: Sequence[Score]) -> list[Row]:
+    rows = []
+    for score in scores:
+        summary = score.summary
+        row: Row = {"session": score.name, "behavior": summary.behavior, "counselor volleys": summary.counselor_volleys}
+        row |= {
+            f"{code} (unreliable)" if code in summary.unreliable_codes else code.value: n
+            for code, n in summary.counts.items()
+        }
+        row |= {"MI-adherent": summary.adherent, "MI-non-adherent": summary.non_adherent}
+        for name, rated in summary.rated.items():
+            row |= {name: rated.value, f"{name}: level": rated.level}
+        row |= {f"{name} (estimate)": summary.globals[name].estimate if summary.globals else None for name in _GLOBALS}
+        row |= summary.cami
+        row |= {f"{talk} talk": sum(stretch[talk] for stretch in summary.talk_over_time) for talk in Talk}
+        row |= {"risks": ", ".join(summary.risks), "corrected volleys": summary.corrected_volleys}
+        rows.append(row | {"notes": " ".join(summary.notes)})
+    return rows
+
+
+def code_rows(scores: Sequence[Score]) -> list[Row]:
+    """A row for each volley. `score` reads it back, and takes the three correctable columns as they stand."""
+    rows: list[Row] = []
+    for score in scores:
+        for number, volley in enumerate(score.turns, 1):
+            labels: Row = {"miti_codes": None, "question": None, "talk": None}
+            doubts = [f"{label} is uncertain" for label in volley.uncertain]
+            if isinstance(volley, CounselorVolley):
+                kind = {True: "open", False: "closed", None: None}[volley.open_question]
+                labels |= {"miti_codes": ", ".join(volley.codes), "question": kind}
+                doubts += [f"{code} is unreliable" for code in volley.codes if code in score.summary.unreliable_codes]
+            else:
+                labels["talk"] = volley.talk.value
+            for text in textwrap.wrap(volley.text, _CELL_CHARACTERS, break_on_hyphens=False):
+                start: Row = {"session": score.name, "volley": number, "speaker": volley.speaker.value, "text": text}
+                rows.append(start | labels | {"check": "; ".join(doubts), "format": CODES_FORMAT})
+    return rows
+
+
+def as_csv(rows: list[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row.values()
+        )
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def as_xlsx(rows: list[Row]) -> bytes:
+    import openpyxl
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.append(list(rows[0]))
+    for row in rows:
+        sheet.append(list(row.values()))
+    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
+    for number, column in enumerate(sheet.columns, 1):
+        column[0].font = bold
+        longest = max(len(str(cell.value or "")) for cell in column)
+        sheet.column_dimensions[get_column_letter(number)].width = min(longest + 2, 70)
+        for cell in column:
+            cell.alignment = wrapped
+            if isinstance(cell.value, str):
+                cell.data_type = "s"
+    sheet.freeze_panes = "A2"
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()

@@ -1,0 +1,137 @@
+"""A session's MITI 4 summary, and CAMI's measures from the older manuals."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+from typing import Literal
+
+from ..readers.network import WEIGHTS
+from ..vocabulary.labels import ADHERENT, NON_ADHERENT, REFLECTIONS, Code, Risk, Talk
+from ..vocabulary.records import Record
+from .global_scores import MIN_COUNSELOR_VOLLEYS, Global, estimate_globals
+from .volleys import ClientVolley, CounselorVolley, Volley
+
+RELIABLE_F1 = 0.5
+_WORDS_PER_MINUTE = 150
+_MANUALS_MINUTES = 20
+_STRETCHES = 5
+
+
+class Rated(Record):
+    value: float | None
+    fair: float
+    good: float
+    level: Literal["good", "fair", "below fair"] | None
+
+
+class Summary(Record):
+    behavior: str | None
+    counselor_volleys: int
+    client_volleys: int
+    counts: dict[Code, int]
+    adherent: int
+    non_adherent: int
+    reflections_to_questions: Rated
+    percent_complex: Rated
+    technical: Rated
+    relational: Rated
+    globals: dict[str, Global] | None
+    cami: dict[str, float | None]
+    # The client's talk in each fifth of the session.
+    talk_over_time: tuple[dict[Talk, int], ...]
+    risks: dict[Risk, int]
+    corrected_volleys: int
+    unreliable_codes: tuple[Code, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def rated(self) -> dict[str, Rated]:
+        return {
+            "Reflections to questions": self.reflections_to_questions,
+            "Complex reflections, %": self.percent_complex,
+            "Technical (estimate)": self.technical,
+            "Relational (estimate)": self.relational,
+        }
+
+
+@cache
+def code_accuracy() -> dict[Code, float]:
+    """Each code's F1 on held-out sessions, as `training.evaluate` measured it."""
+    measured = json.loads((WEIGHTS / "accuracy.json").read_bytes())["f1"]
+    return {code: measured[code] for code in Code}
+
+
+def _ratio(above: float, below: float, scale: int = 1) -> float | None:
+    """With nothing under the line, a ratio is undefined: neither zero nor infinite."""
+    return scale * above / below if below else None
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 2)
+
+
+def _rated(value: float | None, fair: float, good: float) -> Rated:
+    level = None if value is None else "good" if value >= good else "fair" if value >= fair else "below fair"
+    return Rated(value=_rounded(value), fair=fair, good=good, level=level)
+
+
+def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary:
+    counselor = [volley for volley in volleys if isinstance(volley, CounselorVolley)]
+    client = [volley for volley in volleys if isinstance(volley, ClientVolley)]
+    counts = Counter(code for volley in counselor for code in volley.codes)
+    reflections, adherent, non_adherent = (
+        sum(counts[c] for c in codes) for codes in (REFLECTIONS, ADHERENT, NON_ADHERENT)
+    )
+    ratio, complex_share = (
+        _ratio(reflections, counts[Code.QUESTION]),
+        _ratio(counts[Code.COMPLEX_REFLECTION], reflections, 100),
+    )
+    spoken, heard = (sum(len(volley.text.split()) for volley in side) for side in (counselor, client))
+    estimates = estimate_globals(volleys)
+    four = [rating.estimate for rating in (estimates or {}).values()]
+    cami = {
+        "R/Q": ratio,
+        "%OQ": _ratio(sum(bool(volley.open_question) for volley in counselor), counts[Code.QUESTION], 100),
+        "%CR": complex_share,
+        "%MIC": _ratio(adherent, adherent + non_adherent, 100),
+        "%TTT": _ratio(spoken, spoken + heard, 100),
+    }
+    return Summary(
+        behavior=behavior,
+        counselor_volleys=len(counselor),
+        client_volleys=len(client),
+        counts={code: counts[code] for code in Code},
+        adherent=adherent,
+        non_adherent=non_adherent,
+        reflections_to_questions=_rated(ratio, 1, 2),
+        percent_complex=_rated(complex_share, 40, 50),
+        technical=_rated(fmean(four[:2]) if four else None, 3, 4),
+        relational=_rated(fmean(four[2:]) if four else None, 3.5, 4),
+        globals=estimates,
+        cami={name: _rounded(value) for name, value in cami.items()},
+        talk_over_time=_talk_over_time(client),
+        risks=Counter(volley.risk for volley in client if volley.risk),
+        corrected_volleys=sum(volley.corrected for volley in volleys),
+        unreliable_codes=tuple(code for code, f1 in code_accuracy().items() if f1 < RELIABLE_F1),
+        notes=_notes((spoken + heard) / _WORDS_PER_MINUTE, bool(estimates), behavior),
+    )
+
+
+def _talk_over_time(client: list[ClientVolley]) -> tuple[dict[Talk, int], ...]:
+    stretches = min(_STRETCHES, len(client))
+    counts = Counter((index * stretches // len(client), volley.talk) for index, volley in enumerate(client))
+    return tuple({talk: counts[stretch, talk] for talk in Talk} for stretch in range(stretches))
+
+
+def _notes(minutes: float, has_globals: bool, behavior: str | None) -> tuple[str, ...]:
+    length = f"By its words this sample is about {max(round(minutes), 1)} min."
+    notes = {
+        f"{length} MITI assumes {_MANUALS_MINUTES}.": round(minutes) < _MANUALS_MINUTES,
+        f"No globals are given under {MIN_COUNSELOR_VOLLEYS} counselor volleys.": not has_globals,
+        "The globals are estimates from counts, and have not been validated against human ratings.": has_globals,
+        "No target behavior was named, so change talk about any behavior is counted.": not behavior,
+        "Codes are automatic and make mistakes. These scores certify nobody.": True,
+    }
+    return tuple(note for note, applies in notes.items() if applies)

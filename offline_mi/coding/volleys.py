@@ -1,0 +1,97 @@
+"""Coding each volley of a transcript with the trained readers."""
+
+from collections.abc import Sequence
+
+from ..readers import meaning
+from ..readers.heads import Form
+from ..readers.network import Network
+from ..readers.screen import screen
+from ..readers.turns import ClientLabels, CounselorLabels, label_turns
+from ..vocabulary.dialogue import Dialogue
+from ..vocabulary.labels import Action, Behavior, Code, Emotion, Risk, Speaker, State, Talk, likeliest
+from ..vocabulary.records import Record
+
+# A label is shown as uncertain below this probability.
+SURE = 0.65
+_HABITS = ("drinking alcohol", "smoking", "using drugs", "gambling", "diet and eating", "exercise", "taking medication")
+_OFF_TARGET_MARGIN = 0.3
+
+
+class CounselorVolley(Record):
+    speaker: Speaker = Speaker.COUNSELOR
+    text: str
+    behavior: Behavior
+    codes: tuple[Code, ...]
+    # For a volley with a question.
+    open_question: bool | None = None
+    uncertain: tuple[Code, ...] = ()
+    corrected: bool = False
+
+
+class ClientVolley(Record):
+    speaker: Speaker = Speaker.CLIENT
+    text: str
+    talk: Talk
+    state: State
+    action: Action
+    emotion: Emotion
+    risk: Risk | None
+    uncertain: tuple[Talk, ...] = ()
+    corrected: bool = False
+
+
+Volley = CounselorVolley | ClientVolley
+
+
+def code_volleys(network: Network, dialogue: Dialogue, behavior: str | None = None) -> list[Volley]:
+    volleys: list[Volley] = []
+    dependent = False
+    for turn, labels in zip(dialogue, label_turns(network, dialogue), strict=True):
+        if isinstance(labels, CounselorLabels):
+            volleys.append(_counselor(turn.text, labels))
+        else:
+            screening = screen(network, turn.text)
+            dependent = dependent or screening.shows_dependence(f"{behavior} {turn.text}")
+            is_off_target = bool(behavior and _is_about_another_habit(network, turn.text, behavior))
+            volleys.append(_client(turn.text, labels, screening.risk(dependent), is_off_target))
+    return volleys
+
+
+def behavior_of(codes: Sequence[Code]) -> Behavior:
+    mains = {
+        Behavior.REFLECTION: {Code.SIMPLE_REFLECTION, Code.COMPLEX_REFLECTION},
+        Behavior.QUESTION: {Code.QUESTION},
+        Behavior.INPUT: {Code.GIVING_INFORMATION, Code.PERSUADE, Code.PERSUADE_WITH_PERMISSION},
+    }
+    return next((behavior for behavior, signs in mains.items() if signs & set(codes)), Behavior.OTHER)
+
+
+def _counselor(text: str, labels: CounselorLabels) -> CounselorVolley:
+    codes = labels.present_codes
+    return CounselorVolley(
+        text=text,
+        behavior=likeliest(labels.behavior),
+        codes=tuple(codes),
+        open_question=labels.form[Form.OPEN] >= 0.5 if Code.QUESTION in codes else None,
+        uncertain=tuple(code for code in codes if labels.codes[code] < SURE),
+    )
+
+
+def _client(text: str, labels: ClientLabels, risk: Risk | None, is_off_target: bool) -> ClientVolley:
+    talk = Talk.NEUTRAL if is_off_target else likeliest(labels.talk)
+    return ClientVolley(
+        text=text,
+        talk=talk,
+        state=likeliest(labels.state),
+        action=likeliest(labels.action),
+        emotion=likeliest(labels.emotion),
+        risk=risk,
+        uncertain=(talk,) if labels.talk[talk] < SURE else (),
+    )
+
+
+def _is_about_another_habit(network: Network, text: str, behavior: str) -> bool:
+    """MITI counts change and sustain talk about the target behavior only."""
+    kin = max(_HABITS, key=lambda habit: meaning.similarity(network, behavior, habit))
+    nearness = {habit: meaning.similarity(network, text, habit) for habit in (*_HABITS, behavior)}
+    return max(nearness.values()) - max(nearness[behavior], nearness[kin]) > _OFF_TARGET_MARGIN

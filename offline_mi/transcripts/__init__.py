@@ -1,0 +1,1 @@
+"""Transcripts of real sessions, read from the files that people have."""
