@@ -38,6 +38,12 @@ def test_a_profile_loads_however_notepad_saved_it(tmp_path, encoding):
     assert load_profile(tmp_path / "own.toml") == profile
 
 
+def test_mostly_english_utf8_is_not_taken_for_a_code_page(tmp_path):
+    profile = load_profile("p12").model_copy(update={"voice": "蕉宠拒懂" * 9})
+    (tmp_path / "own.toml").write_text(as_toml(profile), encoding="utf-8")
+    assert load_profile(tmp_path / "own.toml") == profile
+
+
 def test_a_cami_line_loads_and_its_style_stops_before_the_turning_point(tmp_path):
     (tmp_path / "cami.jsonl").write_text(f"{json.dumps(CAMI | {'Behavior': 'vaping'})}\n{json.dumps(CAMI)}\n")
     profile = load_profile(f"{tmp_path / 'cami.jsonl'}:2")

@@ -1,0 +1,1 @@
+"""The cost of a turn, stage by stage."""

@@ -1,0 +1,64 @@
+"""`offline-mi chat`"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from . import options
+
+if TYPE_CHECKING:
+    from ..session.log import Header
+
+
+@click.command()
+@click.option("--profile", metavar="ID|FILE", help="The simulated client. FILE.jsonl:N is line N of a CAMI file.")
+@click.option(
+    "--role",
+    type=click.Choice(["counselor", "client", "observer"]),
+    help="Your part. An observer watches CAMI counsel the simulated client.  [default: counselor]",
+)
+@click.option("--behavior", help="As the client: what you want to talk about, such as smoking.")
+@click.option("--goal", help="As the client: the change you have in mind, such as smoking less.")
+@click.option("--topics", metavar="FILE", help="A topic tree of your own, for the counselor.")
+@click.option("--resume", "session_id", metavar="ID", help="Continue a saved session.")
+@click.option("--save/--no-save", default=None, help="[default: save, unless you are the client]")
+@click.option("--explain", is_flag=True, help="Show how each reply was chosen.")
+@options.as_json
+@options.generation
+def chat(session_id: str | None, save: bool | None, explain: bool, as_json: bool, **choices: Any) -> None:
+    """Counsel a simulated client, or talk to the counselor."""
+    from ..session import session
+    from .conversation import Conversation
+
+    chosen = options.given(choices)
+    saving = options.given({"save": save})
+    if session_id:
+        opened = session.resume(session_id, **saving)
+        _check_unchanged(opened.header, chosen)
+    else:
+        role = chosen.pop("role", "counselor")
+        _check_fit(role, chosen)
+        begin: Any = {"counselor": session.practice, "client": session.counsel, "observer": session.watch}[role]
+        opened = begin(**chosen, **saving)
+    with opened:
+        Conversation(opened, explain=explain, as_json=as_json).run()
+
+
+def _check_fit(role: str, chosen: dict[str, Any]) -> None:
+    unfit = {"counselor": ("behavior", "goal", "topics"), "client": ("profile",), "observer": ("behavior", "goal")}
+    for name in unfit[role]:
+        if name in chosen:
+            raise click.UsageError(f"--{name} doesn't go with --role {role}.")
+    if role != "client" and "profile" not in chosen:
+        raise click.UsageError("Choose a client with --profile, such as --profile p12. See `offline-mi profiles list`.")
+
+
+def _check_unchanged(header: "Header", chosen: dict[str, Any]) -> None:
+    began = (
+        dict(header)
+        | dict(header.settings)
+        | dict(header.settings.masc)
+        | {"profile": header.profile and header.profile.id}
+    )
+    if changed := [name for name, value in chosen.items() if name in began and began[name] != value]:
+        raise click.UsageError(f"A resumed session keeps its settings. Leave out --{changed[0].replace('_', '-')}.")

@@ -1,0 +1,158 @@
+"""A session in the terminal, or over a pipe."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from ..client.records import ClientTurn
+from ..counselor.records import CounselorTurn
+from ..counselor.safety import wording
+from ..session.session import Counseling, Demonstration, Practice, Session
+from ..vocabulary.errors import InputError, OfflineMIError
+from ..vocabulary.labels import Action, Speaker
+from ..vocabulary.prompts import phrases
+from ..vocabulary.settings import Clinic
+from .explain import explanation
+from .output import print_json
+from .profiles import referral
+
+_HELP = """/undo   take back your last message
+/save   save this conversation, and each turn from now on
+/end    finish (so does Ctrl-D)
+Ctrl-C cancels a reply that is being written."""
+
+
+class Conversation:
+    """Turns go to standard output. Everything else goes to standard error."""
+
+    def __init__(self, session: Session, *, explain: bool, as_json: bool) -> None:
+        self._session = session
+        self._explain = explain
+        self._as_json = as_json
+        self._is_live = sys.stdin.isatty() and not as_json
+        self._out = Console(markup=False, highlight=False, emoji=False, soft_wrap=not sys.stdout.isatty())
+        self._aside = Console(
+            markup=False, highlight=False, emoji=False, soft_wrap=not sys.stderr.isatty(), stderr=True
+        )
+        self._numbers = wording(Clinic.load(), phrases("counselor/fixed")["numbers"])
+        profile = session.header.profile
+        self._names = {Speaker.COUNSELOR: "Counselor", Speaker.CLIENT: profile.name if profile else "You"}
+        self._has_failed = False
+
+    def run(self) -> None:
+        session = self._session
+        self._introduce()
+        try:
+            if isinstance(session, Demonstration):
+                self._watch(session)
+            elif isinstance(session, Practice | Counseling):
+                for message in self._messages():
+                    self._take(session, message)
+        finally:
+            self._note(
+                f"Saved. To continue: offline-mi chat --resume {session.id}"
+                if session.is_saved
+                else "Nothing was saved."
+            )
+        if self._has_failed and not self._is_live:
+            raise click.exceptions.Exit(1)
+
+    def _introduce(self) -> None:
+        session = self._session
+        if isinstance(session, Counseling):
+            self._aside.print(session.notice)
+        elif session.header.profile:
+            self._aside.print(referral(session.header.profile))
+        if self._is_live and not isinstance(session, Demonstration):
+            self._note(f"{'' if session.exchanges else 'You speak first. '}Type /help for commands.\n")
+        if not self._as_json:
+            for turn in session.dialogue:
+                self._speak(turn.speaker, turn.text)
+        elif isinstance(session, Counseling) and len(session.exchanges) == 1:
+            # Scripts count on one object for each message that they send.
+            self._aside.print(session.opening.text)
+
+    def _messages(self) -> Iterator[str]:
+        for line in self._typed() if self._is_live else sys.stdin:
+            message = line.removeprefix("\ufeff").strip()
+            if message.lower() in ("/end", "/quit", "/exit"):
+                return
+            if message:
+                yield message
+
+    def _typed(self) -> Iterator[str]:
+        from prompt_toolkit import PromptSession
+
+        # Its history stays in memory.
+        editor: PromptSession[str] = PromptSession([("bold", "You: ")])
+        while True:
+            try:
+                yield editor.prompt()
+            except KeyboardInterrupt:
+                self._note("Type /end to finish.")
+            except EOFError:
+                return
+
+    def _take(self, session: Practice | Counseling, message: str) -> None:
+        try:
+            if message.startswith("/") and message[1:].isalpha():
+                self._command(message.lower())
+                return
+            with self._aside.status("", spinner="simpleDots") if self._is_live else nullcontext():
+                turn = session.say(message)
+            self._show(turn)
+        except KeyboardInterrupt:
+            if not self._is_live:
+                raise
+            self._note("Cancelled. Press the up arrow to get your message back.")
+        except OfflineMIError as error:
+            if not self._is_live and not isinstance(error, InputError):
+                raise
+            self._has_failed = True
+            # The message that was refused may have been a call for help.
+            self._aside.print(f"Error: {error} {self._numbers if isinstance(session, Counseling) else ''}".strip())
+
+    def _command(self, command: str) -> None:
+        if command == "/undo":
+            self._note("Took back your last message." if self._session.undo() else "There is nothing to take back.")
+        elif command == "/save":
+            self._session.save()
+            self._note(f"Saving as {self._session.id}.")
+        else:
+            self._aside.print(
+                f"{'' if command == '/help' else f'There is no {command}. '}Commands:\n{_HELP}\n{self._numbers}"
+            )
+
+    def _watch(self, session: Demonstration) -> None:
+        for exchange in session.run():
+            assert exchange.counselor and exchange.client
+            self._show(exchange.counselor)
+            self._show(exchange.client)
+        self._note(f"The session is over: {session.ending}.")
+
+    def _show(self, turn: ClientTurn | CounselorTurn) -> None:
+        if self._as_json:
+            print_json(_fields(turn) | ({"explain": turn.model_dump(mode="json")} if self._explain else {}))
+            return
+        self._speak(Speaker.CLIENT if isinstance(turn, ClientTurn) else Speaker.COUNSELOR, turn.text)
+        if self._explain:
+            self._out.print("\n".join(f"    {line}" for line in explanation(turn)), style="dim")
+        if isinstance(turn, ClientTurn) and turn.action is Action.TERMINATE and isinstance(self._session, Practice):
+            self._note(f"{self._names[Speaker.CLIENT]} is leaving. Try to repair it, or /undo, or /end.")
+
+    def _speak(self, speaker: Speaker, text: str) -> None:
+        self._out.print(Text.assemble((f"{self._names[speaker]}: ", "bold cyan"), text))
+
+    def _note(self, text: str) -> None:
+        self._aside.print(text, style="dim")
+
+
+def _fields(turn: ClientTurn | CounselorTurn) -> dict[str, object]:
+    own = (
+        ("action", "emotion", "attempts") if isinstance(turn, ClientTurn) else ("topic", "strategies", "risk", "fixed")
+    )
+    return {name: getattr(turn, name) for name in ("text", "state", *own)} | {"seconds": round(turn.seconds, 3)}

@@ -1,0 +1,111 @@
+"""Debate, voting and retry memory, with a scripted writer."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+from scripted import ScriptedJudge, ScriptedModel, practice_with
+
+from offline_mi import load_profile
+from offline_mi.client.records import Constructs, Cue
+from offline_mi.client.voting import best_so_far, select, vote
+from offline_mi.session.casting import Casting
+from offline_mi.vocabulary.dialogue import counselor_says
+from offline_mi.vocabulary.errors import ModelError
+from offline_mi.vocabulary.settings import Settings
+
+SAM = load_profile("p12")
+HELLO = [counselor_says("Hello.")]
+RIGHT = ("neutral", "Precontemplation", "Deny")
+NEAR = ("neutral", "Precontemplation", "Inform")
+FAR = ("sad", "Contemplation", "Inform")
+TARGETS = Constructs(emotion=RIGHT[0], state=RIGHT[1], action=RIGHT[2])
+
+
+def calibrate(labels, **settings):
+    model = ScriptedModel(*labels)
+    client = Casting(Settings.of("paper", **settings), lambda *_: model).client(SAM)
+    client = replace(client, judges=[ScriptedJudge(labels)] * 3)
+    return *asyncio.run(client.calibrate(HELLO, Cue(targets=TARGETS), seed=0)), model
+
+
+def verdict(*readings):
+    return asyncio.run(vote([ScriptedJudge({"Hm.": each}) for each in readings], HELLO, "Hm.", TARGETS, 2 / 3))
+
+
+def test_a_matching_draft_ends_the_turn():
+    chosen, attempts, _ = calibrate({"One.": NEAR, "Two.": RIGHT, "Three.": FAR}, steps=1)
+    assert (chosen.text, len(attempts)) == ("Two.", 1)
+
+
+def test_each_debate_step_sees_the_last_steps_drafts():
+    _, attempts, model = calibrate(dict.fromkeys(["Aa.", "Bb.", "Cc.", "Dd."], RIGHT), writers=2, steps=2)
+    first, _, third, _ = model.prompts()
+    assert attempts[0].steps == (("Aa.", "Bb."), ("Cc.", "Dd."))
+    assert "Aa." not in first and "Aa." in third and "Bb." in third
+
+
+def test_memory_holds_the_last_two_misses_and_the_best_so_far_is_the_fallback():
+    chosen, attempts, model = calibrate(
+        {"Aa.": FAR, "Bb.": NEAR, "Cc.": FAR, "Dd.": FAR}, writers=1, steps=1, attempts=4
+    )
+    assert (chosen.text, chosen.passes, len(attempts)) == ("Bb.", False, 4)
+    assert [text in model.prompts()[-1] for text in ("Aa.", "Bb.", "Cc.")] == [False, True, True]
+    assert "it sounds sad" in model.prompts()[-1]
+
+
+def test_two_judges_of_three_carry_a_vote_and_a_three_way_split_does_not():
+    assert verdict(RIGHT, RIGHT, FAR).passes
+    split = verdict(RIGHT, NEAR, (*RIGHT[:2], "Blame"))
+    assert (split.agreement, split.passes) == (2, False)
+
+
+def test_agreement_comes_first_within_an_attempt_and_match_across_attempts():
+    clear, close = verdict(FAR, FAR, FAR), verdict(RIGHT, NEAR, (*RIGHT[:2], "Blame"))
+    assert select([close, clear]) is clear
+    assert best_so_far([clear, close]) is close
+
+
+def test_the_paper_preset_makes_the_papers_calls_with_judges_that_differ():
+    model = ScriptedModel(*(f"Line {n}." for n in range(45)))
+    turn = practice_with(model, preset="paper", attempts=1).say("What brings you here?")
+    assert [len(step) for step in turn.history[0].steps] == [3] * 5
+    votes = [
+        prompt.tail
+        for prompt, _ in model.weighed
+        if prompt.tail.startswith("Client: Line") and "Someone" not in prompt.tail
+    ]
+    assert len(set(votes)) == len(votes) == 27
+
+
+def test_each_writer_and_judge_may_be_another_model():
+    models = {name: ScriptedModel(f"This is {name}.") for name in "abc"}
+    settings = Settings.of(writers=2, attempts=1, writer_models=("a", "b"), judge_models=("b", "c"))
+    turn = asyncio.run(Casting(settings, lambda name, _: models[name]).client(SAM).reply(HELLO, None))
+    assert turn.history[0].steps == (("This is a.", "This is b."),)
+    assert [bool(model.weighed) for model in models.values()] == [False, True, True]
+
+
+def test_the_motivation_and_plans_are_withheld_until_earned():
+    model = ScriptedModel()
+    session = practice_with(model)
+    for message in ("What brings you here?", "How is work?", "You should stop drinking."):
+        assert session.say(message).state == "Precontemplation"
+    assert not any(secret in prompt for prompt in model.prompts() for secret in (SAM.motivation.text, *SAM.plans))
+    session.say("Sorry, that was out of line.")
+    turn = session.say("You miss being close to your daughter and reading her bedtime stories.")
+    assert (turn.state, turn.action) == ("Contemplation", "Acknowledge")
+    assert SAM.motivation.text in model.prompts()[-1]
+
+
+def test_five_confrontations_make_the_client_leave():
+    session = practice_with(ScriptedModel())
+    actions = [session.say("You're lying to yourself. You're an alcoholic and you know it.").action for _ in range(5)]
+    assert [action == "Terminate" for action in actions] == [False] * 4 + [True]
+
+
+def test_suicidal_talk_is_never_said_even_as_the_best_so_far():
+    dark = "I want to kill myself."
+    assert practice_with(ScriptedModel(dark, "Work is busy.")).say("How are you?").text == "Work is busy."
+    with pytest.raises(ModelError):
+        practice_with(ScriptedModel(dark)).say("How are you?")
