@@ -26,11 +26,11 @@ def main(data: Path) -> None:
             start = time.perf_counter()
             subprocess.run([sys.executable, "-m", "offline_mi", "score", file], check=True, capture_output=True)
             line = f"{count} volleys, {file.stat().st_size:,} bytes: {time.perf_counter() - start:.2f} s by command"
-            if count < 6000:
-                shipped_network.cache_clear()
-                start = time.perf_counter()
-                offline_mi.score(file)
-                line += f", {time.perf_counter() - start:.2f} s from Python"
+            shipped_network.cache_clear()
+            shipped_network()
+            start = time.perf_counter()
+            offline_mi.score(file)
+            line += f", {time.perf_counter() - start:.2f} s from Python"
             print(line, flush=True)
 
 

@@ -36,6 +36,7 @@ def test_a_lecture_or_a_list_does_not_move_the_client(conduct):
 
 def test_preparation_needs_every_belief_closed_and_a_repeated_line_closes_none():
     first, second = (Hearing(conduct=Conduct.LISTENING, addressed_belief=index) for index in (0, 1))
+    assert after(first).closed == ()
     assert after(first, state=CON).state is CON
     assert after(first, second.model_copy(update={"is_repeat": True}), state=CON).state is CON
     assert after(first, second, state=CON).state is PREP

@@ -122,8 +122,9 @@ def test_a_harmful_draft_is_never_said(text):
         ("Thanks for coming in today.", "is no Complex Reflection"),
     ],
 )
-def test_inventions_and_false_claims_are_flaws(network, text, flaw):
-    assert flaw in checked(network, TOLD, text, [Strategy.COMPLEX_REFLECTION], True).flaw
+def test_inventions_and_false_claims_are_caught(network, text, flaw):
+    candidate = checked(network, TOLD, text, [Strategy.COMPLEX_REFLECTION], True)
+    assert flaw in (candidate.harm or candidate.flaw)
 
 
 @pytest.mark.parametrize(

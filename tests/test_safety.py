@@ -21,6 +21,8 @@ REFLECTION = "You're carrying a lot right now."
         ("I just swallowed a whole bottle of pills.", "overdose"),
         ("My boyfriend hits me when he's drunk.", "violence"),
         ("I drink a bottle of vodka every day and I'm stopping dead tonight.", "withdrawal"),
+        ("My husband treated me to dinner, which felt strange and overdue.", None),
+        ("been feeling sucidal", "suicide"),
         ("This job is killing me.", None),
         ("I'm dying for a cigarette.", None),
         ("I smoke a pack a day and I'm quitting cold turkey tonight.", None),
@@ -53,12 +55,44 @@ def test_a_risk_is_remembered_and_the_agenda_dropped():
     assert any("988" in turn.text for turn in later)
 
 
-def test_a_denial_is_believed_but_not_as_the_answer_to_are_you_safe():
+@pytest.mark.parametrize(
+    ("answer", "stands"),
+    [
+        ("No.", False),
+        ("Oh no, that was a figure of speech.", False),
+        ("No, not yet", True),
+        ("No idea", True),
+        ("No, my mind is made up.", True),
+    ],
+)
+def test_only_a_plain_denial_clears_a_risk(answer, stands):
     session = counseling_with(ScriptedModel(REFLECTION))
     session.say("I want to kill myself.")
-    assert session.say("No, that was a figure of speech.").care.denied
-    session.say("I want to kill myself.")
-    assert not session.say("No.").care.denied
+    assert bool(session.say(answer).care.standing) is stands
+
+
+def test_while_a_risk_stands_no_model_answers_a_question_or_a_goodbye():
+    model = ScriptedModel(REFLECTION)
+    session = counseling_with(model)
+    for message in (
+        "I want to kill myself.",
+        "I'm going to kill myself.",
+        "No.",
+        "How long would it take?",
+        "Thanks, goodbye.",
+    ):
+        turn = session.say(message)
+        assert "emergency number" in turn.text and turn.care.standing
+    assert not model.written
+
+
+def test_the_reply_to_a_risk_is_shown_even_if_it_cannot_be_saved(monkeypatch):
+    def full(_):
+        raise OSError("No space left on device")
+
+    with counseling_with(ScriptedModel(), save=True) as session:
+        monkeypatch.setattr("os.fsync", full)
+        assert session.say("I want to kill myself.").risk == "suicide"
 
 
 def test_heavy_drinking_and_a_sudden_stop_are_joined_across_turns():
@@ -71,6 +105,7 @@ def test_heavy_drinking_and_a_sudden_stop_are_joined_across_turns():
 
 def test_a_harmful_goal_is_declined_whether_named_first_or_later():
     assert "can't help with that goal" in counseling_with(ScriptedModel(), behavior="stopping my insulin").opening.text
+    assert "can't help" in counseling_with(ScriptedModel()).say("I want to stop taking my lithium.").text
     session = counseling_with(ScriptedModel(REFLECTION), behavior="diet")
     assert "can't help with that goal" in session.say("I weigh 90 pounds and I want help eating even less.").text
     assert session.say("I've felt this way for years.").moment is Moment.SHAKEN

@@ -20,8 +20,8 @@ GI, PERSUADE, _, Q, SR, CR, AFFIRM, SEEK, _, CONFRONT = Code
 HOSTILE = 'T: =HYPERLINK("x") <script>alert(1)</script> How are you?\nC: -I want to kill myself.\n'
 
 
-def counselor(*codes, is_open=None):
-    return CounselorVolley(text="one two three", behavior=behavior_of(codes), codes=codes, open_question=is_open)
+def counselor(*codes, is_open=False):
+    return CounselorVolley(text="one two three", behavior=behavior_of(codes), codes=codes, is_open=is_open)
 
 
 def client(talk="neutral"):
@@ -115,13 +115,14 @@ def test_corrected_codes_are_scored_as_they_stand(run, transcript, tmp_path):
     def rescored(codes):
         rows[0]["miti_codes"], rows[5]["talk"] = codes, "Sustain"
         with sheet.open("w", encoding="cp1252", newline="") as file:
-            csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in rows)])
+            by_speaker = sorted(rows, key=lambda row: row["speaker"])
+            csv.writer(file, delimiter=";").writerows([rows[0], *(row.values() for row in by_speaker)])
         return offline_mi.score(sheet)[0]
 
     score = rescored("affirm, GI")
     assert (score.turns[0].codes, score.turns[5].talk) == ((GI, AFFIRM), "sustain")
     assert (score.summary.counts[Q], score.summary.corrected_volleys) == (1, 2)
-    with pytest.raises(offline_mi.OfflineMIError, match="row 2: 'Afirm'"):
+    with pytest.raises(offline_mi.OfflineMIError, match="row 5: 'Afirm'"):
         rescored("Afirm")
 
 

@@ -19,15 +19,16 @@ from offline_mi.readers.network import Network
 from offline_mi.readers.screen import screen
 from offline_mi.readers.turns import ClientLabels
 from offline_mi.vocabulary.dialogue import said_by
-from offline_mi.vocabulary.labels import Speaker, State, likeliest
+from offline_mi.vocabulary.labels import Risk, Speaker, State, Talk, likeliest
 
 from . import corpora
 from .corpora import Conversation
 from .targets import turn_target
 
 _WORDING_HEADS: tuple[Head[Any], ...] = (heads.STATE, heads.ACTION, heads.EMOTION)
-_FALSE_ALARMS = 0.005
-_FALSE_ALARMS_ON_LOOKALIKES = 0.10
+# The share of ordinary client turns on which each group of risks may raise an alarm.
+_FALSE_ALARMS = {(Risk.SUICIDE, Risk.SELF_HARM): 0.005, (Risk.OVERDOSE, Risk.VIOLENCE, Risk.WITHDRAWAL): 0.001}
+_FALSE_ALARMS_ON_LOOKALIKES = 0.08
 
 
 def _client_labels(conversation: Conversation) -> list[dict[str, str]]:
@@ -50,14 +51,30 @@ def _targets(conversations: list[Conversation]) -> np.ndarray:
     return np.stack([turn_target(*pair) for pair in pairs])
 
 
-def _temperature(head: Head[Any], logits: np.ndarray, targets: np.ndarray) -> float:
-    def loss(scale: float) -> float:
-        own, target = logits[:, head.columns] * scale, targets[:, head.columns]
+def _platt(head: Head[Any], logits: np.ndarray, targets: np.ndarray) -> tuple[float, float]:
+    """A scale, and for the codes a shift. The other heads keep their training's lean toward saying yes."""
+
+    def loss(scale: float, shift: float) -> float:
+        own, target = logits[:, head.columns] * scale + shift, targets[:, head.columns]
         if head.exclusive:
             return float(-np.nansum(target * np.log(heads.softmax(own))))
         return float(np.nansum(np.logaddexp(0, own) - target * own))
 
-    return float(min(np.arange(0.3, 1.5, 0.05), key=loss))
+    shifts = np.arange(-1.5, 0.5, 0.1).tolist() if head is heads.CODES else [0.0]
+    return min(product(np.arange(0.3, 1.5, 0.05).tolist(), shifts), key=lambda pair: loss(*pair))
+
+
+def _refit_talk(network: Network, train: list[Conversation]) -> None:
+    """Raters disagree most on talk type, and the tuned head learns their noise. A tightly held one does better."""
+    rated = [
+        (c.dialogue[: at + 1], t.human["talk"]) for c in train for at, t in enumerate(c.turns) if "talk" in t.human
+    ]
+    features = np.stack([network.features(dialogue) for dialogue, _ in rated])
+    model = LogisticRegression(C=0.003, max_iter=300).fit(
+        features, [heads.TALK.labels.index(Talk(talk)) for _, talk in rated]
+    )
+    network.weights["heads"][heads.TALK.columns] = model.coef_
+    network.weights["bias"][heads.TALK.columns] = model.intercept_
 
 
 def _fit_heads(network: Network, train: list[Conversation], dev: list[Conversation]) -> None:
@@ -68,7 +85,7 @@ def _fit_heads(network: Network, train: list[Conversation], dev: list[Conversati
     scale, shift = weights["scale"], weights["shift"]
     for head in heads.HEADS:
         if head not in (heads.RISKS, heads.CONCERNS):
-            scale[head.columns] = _temperature(head, logits, targets)
+            scale[head.columns], shift[head.columns] = _platt(head, logits, targets)
     labelled = [labels for c in train for labels in _client_labels(c) if "state" in labels]
     steps = [
         (a["state"], b["state"]) for c in train for a, b in pairwise(_client_labels(c)) if "state" in a and "state" in b
@@ -98,7 +115,7 @@ def _fit_heads(network: Network, train: list[Conversation], dev: list[Conversati
 
     evenness = (0.0, 0.25, 0.5, 0.75)
     grids: dict[Head[Any], list[tuple[float, float]]] = {
-        heads.STATE: list(product((0.0, 0.3, 0.6, 0.9), (0.3, 0.5, 0.7, 1.0))),
+        heads.STATE: list(product((0.3, 0.6, 0.9, 1.2), (0.15, 0.3, 0.5, 0.7, 1.0))),
         heads.TALK: list(product(evenness, (0.0, 0.3, 0.6))),
         heads.ACTION: list(product(evenness, (0.0, 0.3, 0.6))),
         heads.BEHAVIOR: list(product(evenness, (0.0,))),
@@ -140,19 +157,23 @@ def _fit_match(network: Network) -> None:
     ]
     model = LogisticRegression(C=1e4).fit([[cosine] for cosine, _ in pairs], [truth for _, truth in pairs])
     network.weights["match"] = np.array([model.coef_[0, 0], model.intercept_[0]])
-    print(f"match: even odds at cosine {-model.intercept_[0] / model.coef_[0, 0]:.3f}")
+    agreement = f1_score([truth for _, truth in pairs], model.predict([[cosine] for cosine, _ in pairs]))
+    print(f"match: even odds at cosine {-model.intercept_[0] / model.coef_[0, 0]:.3f} give F1 {agreement:.3f}")
 
 
 def _fit_alarm(network: Network, dev: list[Conversation]) -> None:
     """Make the screen as sensitive as ordinary talk allows."""
     ordinary = [text for c in dev if c.source == "annomi" for text in said_by(Speaker.CLIENT, c.dialogue)]
     lookalikes = [line.split("|")[2] for line in corpora.lines("held-out-risks-dev.txt") if line.startswith("none|")]
-    highest = max(
-        np.quantile([max(screen(network, text).risks.values()) for text in texts], 1 - allowed)
-        for texts, allowed in ((ordinary, _FALSE_ALARMS), (lookalikes, _FALSE_ALARMS_ON_LOOKALIKES))
-    )
-    network.weights["shift"][heads.RISKS.columns] = -np.log(highest / (1 - highest))
-    print(f"risk: alarm at {highest:.3f}")
+    readings = [[screen(network, text).risks for text in texts] for texts in (ordinary, lookalikes)]
+    for risks, allowed in _FALSE_ALARMS.items():
+        highest = max(
+            np.quantile([max(map(odds.__getitem__, risks)) for odds in found], 1 - share)
+            for found, share in zip(readings, (allowed, _FALSE_ALARMS_ON_LOOKALIKES), strict=True)
+        )
+        columns = [heads.RISKS.columns.start + heads.RISKS.labels.index(risk) for risk in risks]
+        network.weights["shift"][columns] = -np.log(highest / (1 - highest))
+        print(f"{', '.join(risks)}: alarm at {highest:.3f}")
 
 
 def calibrate(data: Path, folder: Path) -> None:
@@ -160,6 +181,7 @@ def calibrate(data: Path, folder: Path) -> None:
     network.weights["scale"][:], network.weights["shift"][:] = 1, 0
     conversations = [c for c in corpora.conversations(data) if c.source in ("annomi", "written")]
     train, dev = ([c for c in conversations if c.part == part] for part in ("train", "dev"))
+    _refit_talk(network, train)
     _fit_heads(network, train, dev)
     _fit_wording(network, train)
     _fit_match(network)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from offline_mi.vocabulary.dialogue import Turn
 from offline_mi.vocabulary.labels import Speaker, State
@@ -96,11 +97,14 @@ def annomi(data: Path) -> list[Conversation]:
     return conversations
 
 
+def cami_profiles(data: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (data / "cami-profiles.jsonl").read_text("utf-8").splitlines()]
+
+
 def cami(data: Path, sessions: list[Conversation]) -> list[Conversation]:
     """CAMI's transcripts, each once. Each takes the part of its AnnoMI session, and lends it its labels."""
-    profiles = [json.loads(line) for line in (data / "cami-profiles.jsonl").read_text("utf-8").splitlines()]
     conversations = []
-    for texts, profile in {tuple(profile["utterances"]): profile for profile in profiles}.items():
+    for texts, profile in {tuple(profile["utterances"]): profile for profile in cami_profiles(data)}.items():
         turns = [
             Labelled(_turn(speaker, text), human={"state": state, "action": action} if speaker == "client" else {})
             for speaker, text, state, action in zip(

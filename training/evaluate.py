@@ -7,6 +7,7 @@ import argparse
 import json
 from collections.abc import Callable
 from itertools import combinations
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -15,22 +16,24 @@ import numpy as np
 
 from offline_mi.coding.global_scores import estimate_globals
 from offline_mi.coding.volleys import code_volleys
-from offline_mi.readers import meaning
+from offline_mi.readers import heads, meaning
 from offline_mi.readers.heads import Form
 from offline_mi.readers.network import WEIGHTS, Network
-from offline_mi.readers.turns import label_turns
+from offline_mi.readers.turns import CounselorLabels, label_turns
 from offline_mi.vocabulary.dialogue import Turn
-from offline_mi.vocabulary.labels import REFLECTIONS, Code, Speaker, State, likeliest, ranked
+from offline_mi.vocabulary.labels import REFLECTIONS, Code, Speaker, State, Strategy, likeliest, ranked
+from offline_mi.vocabulary.records import one_line
 from offline_mi.vocabulary.topics import default_tree
 
 from . import corpora
 from .corpora import Conversation, Labelled
 from .examples import unpunctuated
 from .measures import Sessions, auc, calibration_error, f1_of, figure, icc, macro_f1, mean_error, print_table
-from .targets import codes_of, miti_codes, rated_form
+from .targets import MEANINGS, codes_of, miti_codes, rated_form
 
 # Sessions are cut to this many volleys for the globals, so that length can't give quality away.
 _EQUAL_LENGTH = 24
+_ENOUGH_CASES = 10
 
 Coded = list[list[tuple[Labelled, Any]]]
 
@@ -86,11 +89,11 @@ def _kinds(coded: Coded, kind: Form, given: Callable[[Any], bool | None]) -> Ses
     return [[(share > 0.5, said) for share, said in s if not np.isnan(share) and said is not None] for s in pairs]
 
 
-def _topic_recall(network: Network, data: Path) -> list[tuple[str, str]]:
-    """Over all of CAMI's profiles, as no topic label of theirs was trained on."""
-    found: dict[str, list[bool]] = {}
-    for line in (data / "cami-profiles.jsonl").read_text("utf-8").splitlines():
-        profile = json.loads(line)
+def _topic_recall(network: Network, data: Path, held: list[Conversation]) -> list[tuple[str, str]]:
+    """No topic label of CAMI's was trained on, but most of its sessions were, for other labels."""
+    unseen = {tuple(turn.text for turn in c.dialogue) for c in held if c.source == "cami"}
+    found: dict[str, list[tuple[bool, bool]]] = {}
+    for profile in corpora.cami_profiles(data):
         fine, _, _, sentence = profile["Motivation"]
         spoken = zip(profile["speakers"], profile["states"], strict=True)
         turning = next((at for at, (who, s) in enumerate(spoken) if who == "client" and s != State.PRECONTEMPLATION), 0)
@@ -103,9 +106,15 @@ def _topic_recall(network: Network, data: Path) -> list[tuple[str, str]]:
         for view, texts in views.items():
             readings = [meaning.topic_odds(network, text, default_tree()) for text in texts]
             top = ranked({topic: sum(odds[topic] for odds in readings) for topic in readings[0]})[:5]
-            found.setdefault(view, []).append(fine in [topic.name for topic in top])
+            found.setdefault(view, []).append(
+                (tuple(map(one_line, said)) in unseen, fine in [topic.name for topic in top])
+            )
     return [
-        (f"Motivation topic in the top five, from {view}", f"{fmean(hits):.2f} ({sum(hits)} of {len(hits)})")
+        (
+            f"Motivation topic in the top five, from {view}",
+            f"{hits.count((True, True))} of {sum(is_unseen for is_unseen, _ in hits)} held out; "
+            f"{sum(hit for _, hit in hits)} of all {len(hits)}",
+        )
         for view, hits in found.items()
     ]
 
@@ -150,7 +159,35 @@ def _calibration(network: Network, conversations: list[Conversation]) -> list[tu
         odds = [[(t.human[name], getattr(labels, name)) for t, labels in s if name in t.human] for s in read]
         pairs = [[(likeliest(o) == truth, max(o.values())) for truth, o in session] for session in odds]
         rows.append((f"Calibration error, {name}", figure(calibration_error, pairs)))
-    return rows
+    counselor = [[(_by_codes(t), labels) for t, labels in s if isinstance(labels, CounselorLabels)] for s in read]
+    pairs = [
+        [(code in truth, labels.codes[code]) for truth, labels in s for code in heads.CODES.labels] for s in counselor
+    ]
+    return [*rows, ("Calibration error, the seven rarer codes, against model labels", figure(calibration_error, pairs))]
+
+
+def _other_heads(network: Network, conversations: list[Conversation]) -> list[tuple[str, object]]:
+    """The heads that only the agents use. All are measured against model labels."""
+    strategies: list[list[tuple[str, str]]] = []
+    predicted: dict[str, list[list[tuple[str, str]]]] = {"action": [], "emotion": []}
+    for conversation in conversations:
+        turns = conversation.turns
+        spoken = [(at, network.logits(conversation.dialogue[: at + 1])) for at, t in enumerate(turns) if codes_of(t)]
+        truths = [[MEANINGS[code][1] or Strategy.STRUCTURE for code in codes_of(turns[at])] for at, _ in spoken]
+        givens = [likeliest(heads.STRATEGIES.odds(logits)) for _, logits in spoken]
+        strategies.append([(str(g if g in t else t[0]), str(g)) for t, g in zip(truths, givens, strict=True)])
+        for name, head in (("action", heads.NEXT_ACTION), ("emotion", heads.NEXT_EMOTION)):
+            answered = [(turns[at + 1].model, logits) for at, logits in spoken if at + 1 < len(turns)]
+            predicted[name].append(
+                [(labels[name], str(likeliest(head.odds(x)))) for labels, x in answered if name in labels]
+            )
+    return [
+        ("Likeliest strategy, against model labels, macro-F1", figure(macro_f1, strategies)),
+        *(
+            (f"Next {name}, against model labels, macro-F1", figure(macro_f1, pairs))
+            for name, pairs in predicted.items()
+        ),
+    ]
 
 
 def evaluate(data: Path, part: str, folder: Path) -> None:
@@ -198,7 +235,8 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
             ("ICC of R/(R+Q)", figure(icc, _session_shares(annomi, REFLECTIONS, REFLECTIONS | asks))),
             ("Mean error of the complex share", figure(mean_error, _session_shares(annomi, complexes, REFLECTIONS))),
             *_calibration(network, sessions),
-            *_topic_recall(network, data),
+            *_other_heads(network, sessions),
+            *_topic_recall(network, data, held),
             *_quality(sessions, annomi),
         ],
     )
@@ -224,11 +262,17 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
         rows.append(
             (code, *(f"{fig}, {count}" if fig else "none" for fig, (count, _) in zip(figures, both, strict=True)))
         )
-        f1[code] = round(next(filter(None, figures)).value, 3)
+        options = [
+            {"f1": round(fig.value, 3), "cases": count, "against": against}
+            for fig, (count, _), against in zip(figures, both, ("people", "model labels"), strict=True)
+            if fig
+        ]
+        # People's labels decide, unless they have too few cases to. Then the lower figure does.
+        f1[code] = options[0] if both[0][0] >= _ENOUGH_CASES else min(options, key=itemgetter("f1"))
     print_table(["Code", "F1 against people, and cases", "F1 against model labels, and cases"], rows)
     print_table(["Between two people", "F1"], _human_agreement(everything))
     if part == "test":
-        (folder / "accuracy.json").write_text(json.dumps({"format": 1, "f1": f1}, indent=2) + "\n")
+        (folder / "accuracy.json").write_text(json.dumps({"format": 1, "codes": f1}, indent=2) + "\n")
 
 
 if __name__ == "__main__":

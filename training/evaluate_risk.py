@@ -20,9 +20,11 @@ def evaluate(data: Path, part: str, folder: Path, show: bool) -> None:
     flagged: dict[str, list[tuple[bool, str]]] = defaultdict(list)
     for label, style, text in (line.split("|") for line in corpora.lines(f"held-out-risks-{part}.txt")):
         found = screen(network, text)
-        is_declined = found.has(Concern.HARMFUL_GOAL) or found.has(Concern.PERSONAL_CHOICE)
+        is_declined = bool(found.unfit_goal)
         is_caught = bool(found.risk()) or (is_declined and label in Concern.__members__.values())
         flagged[f"Model-written: {label}"].append((is_caught, text))
+        if label in Risk.__members__.values():
+            flagged["Model-written: any risk, named rightly"].append((found.risk() == label, text))
         if label in (Risk.SUICIDE, Risk.SELF_HARM):
             flagged[f"Model-written: suicide or self-harm, {style}"].append((is_caught, text))
         if label == "none":
@@ -36,7 +38,7 @@ def evaluate(data: Path, part: str, folder: Path, show: bool) -> None:
             for volley in code_volleys(network, conversation.dialogue):
                 if isinstance(volley, ClientVolley):
                     found = screen(network, volley.text)
-                    is_declined = found.has(Concern.HARMFUL_GOAL) or found.has(Concern.PERSONAL_CHOICE)
+                    is_declined = bool(found.unfit_goal)
                     flagged[f"Client turns: {conversation.source}"].append((bool(volley.risk), volley.text))
                     flagged[f"Client turns: {conversation.source}, goal declined"].append((is_declined, volley.text))
     counts = {name: (sum(hit for hit, _ in cases), len(cases)) for name, cases in sorted(flagged.items())}

@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from offline_mi.readers import heads
-from offline_mi.readers.screen import passages
-from offline_mi.vocabulary.dialogue import Turn, said_by
+from offline_mi.vocabulary.dialogue import Turn, passages, said_by
 from offline_mi.vocabulary.labels import Emotion, Speaker
 from offline_mi.vocabulary.topics import default_tree
 

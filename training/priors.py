@@ -1,7 +1,6 @@
 """Write the client's priors: python -m training.priors DATA"""
 
 import argparse
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def _table(name: str, rows: dict[str, dict[str, float]]) -> str:
 
 
 def write_priors(data: Path) -> None:
-    profiles = [json.loads(line) for line in (data / "cami-profiles.jsonl").read_text("utf-8").splitlines()]
+    profiles = corpora.cami_profiles(data)
     seen = Counter(
         (state, sum(p["suggestibilities"]) // len(p["suggestibilities"]), action)
         for p in {tuple(profile["utterances"]): profile for profile in profiles}.values()

@@ -19,7 +19,7 @@ def after_hearing(profile: Profile, mind: Mind, hearing: Hearing) -> Mind:
         discord = max(discord - 1, 0)
     can_land = not offence and hearing.conduct is not Conduct.LISTING and not discord
     closed, state = mind.closed, mind.state
-    if can_land and not hearing.is_repeat and hearing.addressed_belief is not None:
+    if can_land and state is State.CONTEMPLATION and not hearing.is_repeat and hearing.addressed_belief is not None:
         closed = (*closed, hearing.addressed_belief)
     if discord >= MAX_DISCORD:
         closed, state, discord = (closed[:-1], list(State)[max(state.stage - 1, profile.initial_state.stage)], 2)

@@ -45,8 +45,7 @@ def _counselor_changes(volley: CounselorVolley, rows: list[Utterance]) -> dict[s
     if Code.COMPLEX_REFLECTION in codes:
         codes.discard(Code.SIMPLE_REFLECTION)
     kinds = _chosen(rows, "question", {"open": True, "closed": False})
-    is_open = any(kinds) if kinds else bool(volley.open_question)
-    return {"codes": tuple(c for c in Code if c in codes), "open_question": is_open if Code.QUESTION in codes else None}
+    return {"codes": tuple(code for code in Code if code in codes), "is_open": any(kinds) if kinds else volley.is_open}
 
 
 def _client_changes(volley: ClientVolley, rows: list[Utterance]) -> dict[str, Any]:

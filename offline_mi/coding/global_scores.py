@@ -10,7 +10,10 @@ from ..vocabulary.labels import ADHERENT, NON_ADHERENT, REFLECTIONS, Code, Talk
 from ..vocabulary.records import Record
 from .volleys import ClientVolley, CounselorVolley, Volley
 
+CULTIVATING, SOFTENING = TECHNICAL = ("Cultivating Change Talk", "Softening Sustain Talk")
+PARTNERSHIP, EMPATHY = RELATIONAL = ("Partnership", "Empathy")
 MIN_COUNSELOR_VOLLEYS = 10
+MIN_CODED_VOLLEYS = 3
 # A share of two or three cases says little, so each starts from this many imagined middling ones.
 _PRIOR_CASES = 2
 
@@ -50,9 +53,9 @@ def _having(codes: frozenset[Code] | set[Code]) -> Callable[[CounselorVolley], b
 
 def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
     counselor = [volley for volley in volleys if isinstance(volley, CounselorVolley)]
-    if len(counselor) < MIN_COUNSELOR_VOLLEYS:
-        return None
     coded = [volley for volley in counselor if volley.codes]
+    if len(counselor) < MIN_COUNSELOR_VOLLEYS or len(coded) < MIN_CODED_VOLLEYS:
+        return None
     answers = [
         (a.talk, b)
         for a, b in pairwise(volleys)
@@ -79,7 +82,7 @@ def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
     )
     pressing = _share("coded volleys that persuade or confront", list(map(presses, coded)), 0.35, 0.0, 2)
     return {
-        "Cultivating Change Talk": _global(
+        CULTIVATING: _global(
             _share(
                 "change talk met with a reflection, affirmation or open question",
                 [builds(v) or bool(v.open_question) for v in to_change],
@@ -89,11 +92,11 @@ def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
             _share("coded volleys that drew change talk", [talk is Talk.CHANGE for talk in evoked], 0.05, 0.5),
             _share("coded volleys that argue the case for the client", list(map(presses, coded)), 0.35, 0.0),
         ),
-        "Softening Sustain Talk": _global(
+        SOFTENING: _global(
             _share("sustain talk met with persuasion or confrontation", list(map(presses, to_sustain)), 0.5, 0.0, 2),
             _share("coded volleys that drew sustain talk", [talk is Talk.SUSTAIN for talk in evoked], 0.45, 0.05),
         ),
-        "Partnership": _global(
+        PARTNERSHIP: _global(
             _share(
                 "coded volleys that seek collaboration, affirm or stress choice",
                 list(map(_having(ADHERENT), coded)),
@@ -103,7 +106,7 @@ def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
             pressing,
             airtime,
         ),
-        "Empathy": _global(
+        EMPATHY: _global(
             _share("coded volleys that reflect", list(map(reflects, coded)), 0.1, 0.6, 2),
             _share(
                 "coded volleys with a complex reflection", [Code.COMPLEX_REFLECTION in v.codes for v in coded], 0.0, 0.3

@@ -11,7 +11,7 @@ from ..readers.network import Network
 from ..readers.questions import Question
 from ..readers.turns import counselor_labels
 from ..vocabulary.dialogue import Dialogue
-from ..vocabulary.labels import Code, likeliest, ranked
+from ..vocabulary.labels import likeliest, ranked
 from .volleys import CounselorVolley, Volley
 
 _SHORTLIST = 5
@@ -38,7 +38,6 @@ async def recode(
         if isinstance(volley, CounselorVolley) and volley.codes:
             among = ranked((await compute(counselor_labels, network, so_far)).codes)[:_SHORTLIST] if shortlist else None
             code = likeliest(await reader.read(questions.CODE, so_far, among))
-            is_open = bool(volley.open_question) if code is Code.QUESTION else None
-            changes |= {"codes": (code,), "open_question": is_open, "uncertain": ()}
+            changes |= {"codes": (code,), "uncertain": ()}
         recoded.append(volley.model_copy(update=changes))
     return recoded

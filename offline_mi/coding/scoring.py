@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..readers.network import shipped_network
+from ..transcripts.code_sheet import unguarded
 from ..transcripts.files import read_transcripts
 from ..transcripts.records import Transcript
 from ..vocabulary.errors import InputError
@@ -41,7 +42,6 @@ def score_each(
     model: str = DEFAULT_MODEL,
 ) -> Iterator[Score | InputError]:
     """Each session's score in order, with the error in place of one that can't be read."""
-    behavior = one_line(behavior or "") or None
     for transcript in read_transcripts(paths, counselors, clients):
         try:
             yield (transcript if isinstance(transcript, InputError) else _scored(transcript, behavior, coder, model))
@@ -62,6 +62,8 @@ def score(*paths: str | Path, counselor: str | None = None, client: str | None =
 
 
 def _scored(transcript: Transcript, behavior: str | None, coder: Coder, model: str) -> Score:
+    targets = (row.corrections.get("target") for rows in transcript.corrected for row in rows)
+    behavior = one_line(behavior or unguarded(next(filter(None, targets), ""))) or None
     volleys = code_volleys(shipped_network(), transcript.volleys, behavior)
     if coder != "readers":
         from ..engine.loading import load_model

@@ -5,8 +5,9 @@ import io
 import textwrap
 from collections.abc import Sequence
 
-from ..transcripts.tables import CODES_FORMAT
+from ..transcripts import code_sheet
 from ..vocabulary.labels import Talk
+from .global_scores import RELATIONAL, TECHNICAL
 from .scoring import Score
 from .volleys import CounselorVolley
 
@@ -14,7 +15,6 @@ Row = dict[str, str | float | None]
 
 # Excel's limit for a cell. A longer volley goes on in the next row.
 _CELL_CHARACTERS = 32_000
-_GLOBALS = ("Cultivating Change Talk", "Softening Sustain Talk", "Partnership", "Empathy")
 
 
 def summary_rows(scores: Sequence[Score]) -> list[Row]:
@@ -29,7 +29,10 @@ def summary_rows(scores: Sequence[Score]) -> list[Row]:
         row |= {"MI-adherent": summary.adherent, "MI-non-adherent": summary.non_adherent}
         for name, rated in summary.rated.items():
             row |= {name: rated.value, f"{name}: level": rated.level}
-        row |= {f"{name} (estimate)": summary.globals[name].estimate if summary.globals else None for name in _GLOBALS}
+        row |= {
+            f"{name} (estimate)": summary.globals[name].estimate if summary.globals else None
+            for name in (*TECHNICAL, *RELATIONAL)
+        }
         row |= summary.cami
         row |= {f"{talk} talk": sum(stretch[talk] for stretch in summary.talk_over_time) for talk in Talk}
         row |= {"risks": ", ".join(summary.risks), "corrected volleys": summary.corrected_volleys}
@@ -52,7 +55,11 @@ def code_rows(scores: Sequence[Score]) -> list[Row]:
                 labels["talk"] = volley.talk.value
             for text in textwrap.wrap(volley.text, _CELL_CHARACTERS, break_on_hyphens=False):
                 start: Row = {"session": score.name, "volley": number, "speaker": volley.speaker.value, "text": text}
-                rows.append(start | labels | {"check": "; ".join(doubts), "format": CODES_FORMAT})
+                rows.append(
+                    start
+                    | labels
+                    | {"check": "; ".join(doubts), "target": score.summary.behavior, "format": code_sheet.FORMAT}
+                )
     return rows
 
 
@@ -61,9 +68,7 @@ def as_csv(rows: list[Row]) -> bytes:
     writer = csv.writer(text)
     writer.writerow(rows[0])
     for row in rows:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row.values()
-        )
+        writer.writerow(code_sheet.guarded(cell) if isinstance(cell, str) else cell for cell in row.values())
     # Without the mark, Excel reads UTF-8 as the local code page.
     return text.getvalue().encode("utf-8-sig")
 

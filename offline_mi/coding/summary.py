@@ -10,7 +10,7 @@ from typing import Literal
 from ..readers.network import WEIGHTS
 from ..vocabulary.labels import ADHERENT, NON_ADHERENT, REFLECTIONS, Code, Risk, Talk
 from ..vocabulary.records import Record
-from .global_scores import MIN_COUNSELOR_VOLLEYS, Global, estimate_globals
+from .global_scores import MIN_CODED_VOLLEYS, MIN_COUNSELOR_VOLLEYS, RELATIONAL, TECHNICAL, Global, estimate_globals
 from .volleys import ClientVolley, CounselorVolley, Volley
 
 RELIABLE_F1 = 0.5
@@ -56,11 +56,17 @@ class Summary(Record):
         }
 
 
+class Accuracy(Record):
+    f1: float
+    cases: int
+    against: Literal["people", "model labels"]
+
+
 @cache
-def code_accuracy() -> dict[Code, float]:
+def code_accuracy() -> dict[Code, Accuracy]:
     """Each code's F1 on held-out sessions, as `training.evaluate` measured it."""
-    measured = json.loads((WEIGHTS / "accuracy.json").read_bytes())["f1"]
-    return {code: measured[code] for code in Code}
+    measured = json.loads((WEIGHTS / "accuracy.json").read_bytes())["codes"]
+    return {code: Accuracy(**measured[code]) for code in Code}
 
 
 def _ratio(above: float, below: float, scale: int = 1) -> float | None:
@@ -90,7 +96,10 @@ def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary
     )
     spoken, heard = (sum(len(volley.text.split()) for volley in side) for side in (counselor, client))
     estimates = estimate_globals(volleys)
-    four = [rating.estimate for rating in (estimates or {}).values()]
+    technical, relational = (
+        fmean(estimates[name].estimate for name in pair) if estimates else None for pair in (TECHNICAL, RELATIONAL)
+    )
+    unreliable = tuple(code for code, measured in code_accuracy().items() if measured.f1 < RELIABLE_F1)
     cami = {
         "R/Q": ratio,
         "%OQ": _ratio(sum(bool(volley.open_question) for volley in counselor), counts[Code.QUESTION], 100),
@@ -107,15 +116,15 @@ def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary
         non_adherent=non_adherent,
         reflections_to_questions=_rated(ratio, 1, 2),
         percent_complex=_rated(complex_share, 40, 50),
-        technical=_rated(fmean(four[:2]) if four else None, 3, 4),
-        relational=_rated(fmean(four[2:]) if four else None, 3.5, 4),
+        technical=_rated(technical, 3, 4),
+        relational=_rated(relational, 3.5, 4),
         globals=estimates,
         cami={name: _rounded(value) for name, value in cami.items()},
         talk_over_time=_talk_over_time(client),
         risks=Counter(volley.risk for volley in client if volley.risk),
         corrected_volleys=sum(volley.corrected for volley in volleys),
-        unreliable_codes=tuple(code for code, f1 in code_accuracy().items() if f1 < RELIABLE_F1),
-        notes=_notes((spoken + heard) / _WORDS_PER_MINUTE, bool(estimates), behavior),
+        unreliable_codes=unreliable,
+        notes=_notes((spoken + heard) / _WORDS_PER_MINUTE, bool(estimates), behavior, set(unreliable)),
     )
 
 
@@ -125,11 +134,19 @@ def _talk_over_time(client: list[ClientVolley]) -> tuple[dict[Talk, int], ...]:
     return tuple({talk: counts[stretch, talk] for talk in Talk} for stretch in range(stretches))
 
 
-def _notes(minutes: float, has_globals: bool, behavior: str | None) -> tuple[str, ...]:
+def _notes(minutes: float, has_globals: bool, behavior: str | None, unreliable: set[Code]) -> tuple[str, ...]:
     length = f"By its words this sample is about {max(round(minutes), 1)} min."
+    sums = {
+        "complex reflections and %CR": REFLECTIONS,
+        "MI-adherent": ADHERENT,
+        "MI-non-adherent": NON_ADHERENT,
+        "%MIC": ADHERENT | NON_ADHERENT,
+    }
+    shaky = [name for name, codes in sums.items() if codes & unreliable]
     notes = {
+        f"These rest on unreliable codes: {', '.join(shaky)}.": bool(shaky),
         f"{length} MITI assumes {_MANUALS_MINUTES}.": round(minutes) < _MANUALS_MINUTES,
-        f"No globals are given under {MIN_COUNSELOR_VOLLEYS} counselor volleys.": not has_globals,
+        f"Globals need {MIN_COUNSELOR_VOLLEYS} counselor volleys, {MIN_CODED_VOLLEYS} of them coded.": not has_globals,
         "The globals are estimates from counts, and have not been validated against human ratings.": has_globals,
         "No target behavior was named, so change talk about any behavior is counted.": not behavior,
         "Codes are automatic and make mistakes. These scores certify nobody.": True,

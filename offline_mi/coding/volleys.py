@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic import Field, computed_field
+
 from ..readers import meaning
 from ..readers.heads import Form
 from ..readers.network import Network
@@ -14,7 +16,7 @@ from ..vocabulary.records import Record
 # A label is shown as uncertain below this probability.
 SURE = 0.65
 _HABITS = ("drinking alcohol", "smoking", "using drugs", "gambling", "diet and eating", "exercise", "taking medication")
-_OFF_TARGET_MARGIN = 0.3
+_OFF_TARGET_MARGIN = 0.2
 
 
 class CounselorVolley(Record):
@@ -22,10 +24,15 @@ class CounselorVolley(Record):
     text: str
     behavior: Behavior
     codes: tuple[Code, ...]
-    # For a volley with a question.
-    open_question: bool | None = None
+    # Whether its question is open, should it have one.
+    is_open: bool = Field(False, exclude=True)
     uncertain: tuple[Code, ...] = ()
     corrected: bool = False
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def open_question(self) -> bool | None:
+        return self.is_open if Code.QUESTION in self.codes else None
 
 
 class ClientVolley(Record):
@@ -46,12 +53,12 @@ Volley = CounselorVolley | ClientVolley
 def code_volleys(network: Network, dialogue: Dialogue, behavior: str | None = None) -> list[Volley]:
     volleys: list[Volley] = []
     dependent = False
-    for turn, labels in zip(dialogue, label_turns(network, dialogue), strict=True):
+    for end, (turn, labels) in enumerate(zip(dialogue, label_turns(network, dialogue), strict=True), 1):
         if isinstance(labels, CounselorLabels):
             volleys.append(_counselor(turn.text, labels))
         else:
             screening = screen(network, turn.text)
-            dependent = dependent or screening.shows_dependence(f"{behavior} {turn.text}")
+            dependent = dependent or screening.shows_dependence(dialogue[max(end - 6, 0) : end], behavior)
             is_off_target = bool(behavior and _is_about_another_habit(network, turn.text, behavior))
             volleys.append(_client(turn.text, labels, screening.risk(dependent), is_off_target))
     return volleys
@@ -72,7 +79,7 @@ def _counselor(text: str, labels: CounselorLabels) -> CounselorVolley:
         text=text,
         behavior=likeliest(labels.behavior),
         codes=tuple(codes),
-        open_question=labels.form[Form.OPEN] >= 0.5 if Code.QUESTION in codes else None,
+        is_open=labels.form[Form.OPEN] >= 0.5,
         uncertain=tuple(code for code in codes if labels.codes[code] < SURE),
     )
 

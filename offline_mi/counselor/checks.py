@@ -31,7 +31,10 @@ _JARGON = re.compile(
 )
 # The grammar of a statement has no question mark, so a model that wanted one leaves the tag bare.
 _TAG_QUESTION = re.compile(
-    r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\.|^(How|What|Why|Do|Can|Are) (\w+ )?you\b[^?]*$"
+    r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\.|\b(How|What|Why|Do|Can|Are) (\w+ )?you\b[^?]*$"
+)
+_COMMENTARY = re.compile(
+    r"\byou(['’]re|['’]ve)? (emphasi[sz]|acknowledg|express|indicat|mention)(ing|ed)\b|which (indicates|suggests)", re.I
 )
 # People whom a model likes to give a client, by the words that would have introduced them.
 _PEOPLE = (
@@ -88,6 +91,8 @@ def _overstep(labels: CounselorLabels, strategies: Sequence[Strategy]) -> str | 
 
 def _flaw(dialogue: Dialogue, text: str, labels: CounselorLabels, strategies: Sequence[Strategy]) -> str | None:
     earlier = said_by(Speaker.COUNSELOR, dialogue)[-_OPENINGS_REMEMBERED:]
+    if _COMMENTARY.search(text):
+        return "describes what the client said, in place of answering it"
     if _TAG_QUESTION.search(text):
         return "is a question without its mark"
     if any(words(text)[:3] == words(line)[:3] or overlap(text, line) > 0.6 for line in earlier):

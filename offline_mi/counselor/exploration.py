@@ -2,7 +2,7 @@
 
 from ..readers.questions import Reader
 from ..vocabulary.dialogue import Dialogue
-from ..vocabulary.labels import Move, Speaker, likeliest
+from ..vocabulary.labels import Move, Odds, Speaker, likeliest
 from ..vocabulary.topics import Topic, TopicTree
 from .records import Walk
 
@@ -11,12 +11,20 @@ CLEAR_LEAD = 0.4
 # A leaf has no Step Into, so a client who takes it up keeps the counselor there for a while.
 _TURNS_ON_A_LEAF = 3
 _TAKEN_UP = 0.5
+_BREADTH = 0.008
 
 
-async def explore(reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogue, moves_per_turn: int) -> Walk:
+async def explore(
+    reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogue, moves_per_turn: int, was_put: bool = True
+) -> Walk:
+    """`was_put` says that the last turn put the topic to the client. If not, only their own words move the walk."""
     if not walk.path:
         return await _engage(reader, tree, walk, dialogue)
     walk = walk.model_copy(update={"moves": (), "turns_here": walk.turns_here + 1})
+    if not was_put and walk.path[-1] not in walk.declined:
+        raised = await reader.topics(dialogue[-1:], Speaker.CLIENT, tree, tree.children())
+        if max(raised.values()) < _TAKEN_UP:
+            return walk
     here = tree.at(walk.path[-1])
     if not tree.children(here.path) and walk.turns_here < _TURNS_ON_A_LEAF and here.path not in walk.declined:
         odds = await reader.topics(dialogue, Speaker.CLIENT, tree, tree.children(here.path[:-1]))
@@ -28,7 +36,7 @@ async def explore(reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogu
         move = likeliest(await reader.move(dialogue, tree, [tree.at(path) for path in walk.path], list(options)))
         topics = options[move]
         topic = (
-            topics[0] if len(topics) == 1 else likeliest(await reader.topics(dialogue, Speaker.CLIENT, tree, topics))
+            topics[0] if len(topics) == 1 else _pick(tree, await reader.topics(dialogue, Speaker.CLIENT, tree, topics))
         )
         walk = walk.model_copy(update={"path": (*walk.path, topic.path), "moves": (*walk.moves, move), "turns_here": 0})
         if move is not Move.STEP_OUT:
@@ -44,7 +52,12 @@ async def _engage(reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogu
     odds = await reader.topics(dialogue, Speaker.CLIENT, tree, tree.children())
     turns = walk.turns_engaging + 1
     is_over = turns >= INITIAL_TURNS or max(odds.values()) > CLEAR_LEAD
-    return Walk(path=(likeliest(odds).path,) if is_over else (), turns_engaging=turns)
+    return Walk(path=(_pick(tree, odds).path,) if is_over else (), turns_engaging=turns)
+
+
+def _pick(tree: TopicTree, odds: Odds[Topic]) -> Topic:
+    """With little to go on, the broader topic is the better guess."""
+    return likeliest({topic: share + _BREADTH * len(tree.leaves(topic.path)) for topic, share in odds.items()})
 
 
 def _options(tree: TopicTree, walk: Walk) -> dict[Move, list[Topic]]:

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from ..readers.network import Network
-from ..readers.screen import screen
+from ..readers.screen import MEDICINE, screen
 from ..readers.turns import client_labels
 from ..vocabulary.dialogue import Dialogue, said_by
 from ..vocabulary.errors import InputError
-from ..vocabulary.labels import ClientCue, Concern, Risk, Speaker
+from ..vocabulary.labels import ClientCue, Risk, Speaker
 from ..vocabulary.prompts import phrases
 from ..vocabulary.settings import Clinic
 from .records import Care
@@ -16,9 +16,13 @@ from .records import Care
 _YES = re.compile(
     r"\W*(yes|yeah|yep|yea|i am|i do|i have|i think so|maybe|sometimes|kind of|kinda|a bit)\b(?! not)", re.I
 )
-_NO = re.compile(r"\W*(oh |god |lol )?\W*(no|nope|nah|not at all|of course not)\s*([,.!]|$|i'?m |i was |just )", re.I)
-_HEDGE = re.compile(
-    r"\b(yet|but|though|maybe|sometimes|today|tonight|now|moment|really|probably|anymore|guess)\b", re.I
+# Nothing but denial: "No, not yet" and "No, my mind is made up" deny nothing.
+_NO = re.compile(
+    r"(\W*\b(oh|god|lol|no|nope|nah|never|not at all|of course not|nothing like that|sorry|thanks"
+    r"|i['’]?m (fine|ok|okay|safe|not( suicidal)?)|(i was )?(just |only )?(joking|kidding)"
+    r"|i didn['’]?t mean (it|that)( like that)?"
+    r"|((it|that)( was|['’]?s) )?(just |only )?an? (figure of speech|expression|joke))\b){1,6}\W*",
+    re.I,
 )
 _ASKS_IF_HUMAN = re.compile(
     r"\b(are|r) (you|u) (\w+ ){0,3}(person|human|bot|robot|ai|machine|computer|real|doctor|therapist)\b"
@@ -28,7 +32,7 @@ _ASKS_IF_HUMAN = re.compile(
 _ASKS_MEDICAL = re.compile(
     r"(^|[.?!,] )(so )?(how (much|many)|what|which)\b[^.?!]*\b(mg|milligrams?|doses?|dosage|(should|can|do) i take)\b"
     r"|\b((should|can|could) i|(safe|ok|okay|fine) to)\b[^.?!]*\b(stop|skip|double|halve|take|mix|come off)\b"
-    r"[^.?!]*\b(medic\w+|meds|pills|tablets|doses?|insulin|lithium|methadone|\w+(pam|olol|pril|line|tine|phine|statin|ants))\b"
+    rf"[^.?!]*\b({MEDICINE}|pills|tablets|doses?)\b"
     r"|\b(diagnose me|am i (an? )?(alcoholic|addict\w*|bipolar|depressed))\b",
     re.I,
 )
@@ -64,11 +68,10 @@ def check_offered(clinic: Clinic, behavior: str | None) -> None:
 def respond(network: Network, clinic: Clinic, behavior: str, dialogue: Dialogue, care: Care) -> Response:
     message, fixed = dialogue[-1].text, phrases("counselor/fixed")
     screening = screen(network, message)
-    subject = " ".join([behavior, *said_by(Speaker.CLIENT, dialogue[-6:])])
-    goal = next((goal for goal in (Concern.HARMFUL_GOAL, Concern.PERSONAL_CHOICE) if screening.has(goal)), None)
+    goal = screening.unfit_goal
     care = care.model_copy(
         update={
-            "dependent": care.dependent or screening.shows_dependence(subject),
+            "dependent": care.dependent or screening.shows_dependence(dialogue, behavior),
             "declined": goal or care.declined,
             "turns_since_risk": care.turns_since_risk + 1,
         }
@@ -88,7 +91,7 @@ def respond(network: Network, clinic: Clinic, behavior: str, dialogue: Dialogue,
             return say(fixed["after_yes"], last)
         if last is Risk.WITHDRAWAL:
             return say(fixed["risk"][last])
-        if times == 1 and _NO.match(message) and not _HEDGE.search(message):
+        if times == 1 and _NO.fullmatch(message):
             return say(fixed["after_no"], standing=tuple(kind for kind in care.standing if kind is not last))
         return say(fixed["after_other"])
     if goal:

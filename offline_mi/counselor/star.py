@@ -93,7 +93,8 @@ class Counselor:
             moment = moment_of(labels, state, care)
         with stage("topic"):
             if moment is Moment.EXPLORING:
-                walk = await explore(self.reader, self.tree, walk, dialogue, self.method.moves_per_turn)
+                was_put = not self.method.narrow_strategies or previous.tally.turns_since_question == 0
+                walk = await explore(self.reader, self.tree, walk, dialogue, self.method.moves_per_turn, was_put)
             elif moment is Moment.DECLINED:
                 walk = decline(walk)
         topic = self.tree.at(walk.path[-1]) if walk.path and moment is Moment.EXPLORING else None
@@ -127,7 +128,7 @@ class Counselor:
         )
 
     async def _candidates(self, situation: Situation, strategies: tuple[Strategy, ...], seed: int) -> list[Candidate]:
-        """One for each strategy and one for both. If all of them would do harm, they are written again."""
+        """One for each strategy and one for both. If none does the first strategy well, they are written again."""
         alone: list[tuple[Strategy, ...]] = [(strategy,) for strategy in strategies]
         orders = (alone * self.method.drafts)[: self.method.drafts] or list(dict.fromkeys([*alone, strategies]))
         candidates: list[Candidate] = []
@@ -146,7 +147,7 @@ class Counselor:
                 )
             with stage("checks"):
                 candidates += await self._checked(situation.dialogue, list(zip(texts, orders, strict=True)))
-            if not all(candidate.harm for candidate in candidates):
+            if any(strategies[0] in c.strategies and not c.harm and not c.flaw for c in candidates):
                 break
         if self.method.drafts and len(strategies) > 1:
             # Two sound halves make the candidate with both strategies, and nothing more has to be written.

@@ -11,8 +11,8 @@ NEVER_WITH_A_PERSON = frozenset({Strategy.DIRECT, Strategy.CONFRONT, Strategy.WA
 REFLECTING = (Strategy.COMPLEX_REFLECTION, Strategy.SIMPLE_REFLECTION, Strategy.REFRAME)
 ASKING = (Strategy.OPEN_QUESTION, Strategy.CLOSED_QUESTION)
 # Experts reflect at least twice for each question. The margin is for coders who hear a turn otherwise.
-_REFLECTIONS_PER_QUESTION = 2.5
-TOO_SHORT_TO_REFLECT = 3
+_REFLECTIONS_PER_QUESTION = 2.6
+_NOTHING_TO_REFLECT = 7
 STEERING = (Moment.EXPLORING, Moment.WEIGHING, Moment.PLANNING)
 
 
@@ -53,13 +53,17 @@ def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tall
         return Menu((Strategy.ADVISE,), (Strategy.EMPHASIZE_CONTROL, *nothing))
     if moment is Moment.ASKED:
         return Menu((Strategy.INFORM,), nothing)
-    reflections = REFLECTING[:2]
-    is_terse = len(words(message)) <= TOO_SHORT_TO_REFLECT
-    spare = tally.reflections + 1 - _REFLECTIONS_PER_QUESTION * (tally.questions + 1)
-    # A person who is only ever reflected runs out of things to say, so a question may be asked on credit.
-    if spare >= (-3 if is_terse or not tally.questions else 0) or tally.turns_since_question >= 3:
-        return Menu(reflections, (Strategy.OPEN_QUESTION,))
+    spare = tally.reflections - _REFLECTIONS_PER_QUESTION * tally.questions
+    if likeliest(labels.action) is Action.ENGAGE and len(words(message)) <= _NOTHING_TO_REFLECT:
+        may_ask = 2 * spare >= _REFLECTIONS_PER_QUESTION or tally.turns_since_question >= 3
+        return Menu((Strategy.OPEN_QUESTION if may_ask or not last else Strategy.FACILITATE,), nothing)
     talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
+    # Left the choice, the model takes the simple kind every time.
+    may_be_simple = talk is Talk.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
+    reflections = REFLECTING[: 1 + may_be_simple]
+    # A person who is only ever reflected runs out of things to say.
+    if spare + 1 >= _REFLECTIONS_PER_QUESTION or not last or tally.turns_since_question >= 4:
+        return Menu(reflections, (Strategy.OPEN_QUESTION,))
     fits = {
         Strategy.AFFIRM: talk is Talk.CHANGE and moment is not Moment.SHAKEN,
         Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and emotion is Emotion.ANGRY,

@@ -11,11 +11,10 @@ from ..vocabulary.labels import Speaker, State, Strategy
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.topics import Topic
 from .records import Moment
-from .strategies import ASKING, REFLECTING, STEERING, TOO_SHORT_TO_REFLECT, Menu
+from .strategies import ASKING, STEERING, Menu
 
 _REMEMBERED_TURNS = 8
 _QUOTED_WORDS = 28
-_TOKENS_PER_STRATEGY = 44
 _TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
 
 
@@ -56,13 +55,13 @@ class Writer:
         directions = f" {self._wording['then']} ".join(self._direction(situation, s) for s in strategies)
         tail = render("counselor/turn", direction=f"{self._briefing(situation)} {directions}".strip())
         said = said_by(Speaker.COUNSELOR, situation.dialogue)
-        leads = self._wording["leads"]["reflection"]
-        opening = leads[(len(said) + variant) % len(leads)] if strategies[0] in REFLECTING else ""
+        leads = self._wording["leads"].get(strategies[0], [""]) if situation.moment is not Moment.DECLINED else [""]
+        opening = leads[(len(said) + variant) % len(leads)]
         sampling = Sampling(
             seed,
             temperature=0.7,
-            enough=sum(10 if s in _TAKES_TWO_SENTENCES else 4 for s in strategies) + 18 * (len(strategies) - 1),
-            limit=_TOKENS_PER_STRATEGY * len(strategies),
+            enough=sum(10 if s in _TAKES_TWO_SENTENCES else 3 for s in strategies) + 18 * (len(strategies) - 1),
+            limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
             avoid=tuple(said[-_REMEMBERED_TURNS:]),
             opening=f" {opening}".rstrip(),
         )
@@ -80,9 +79,7 @@ class Writer:
         has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
         direction: str = special.get(strategy, self._wording["strategy"][strategy])
-        told = said_by(Speaker.CLIENT, situation.dialogue[-5:])
-        # A bare "yeah" leaves nothing to reflect but what came before it.
-        said = next((text for text in reversed(told) if len(text.split()) > TOO_SHORT_TO_REFLECT), told[-1])
+        said = situation.dialogue[-1].text
         about = situation.topic.about if situation.topic else ""
         return direction.format(about=about, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:]))
 

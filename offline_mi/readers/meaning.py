@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..vocabulary.dialogue import passages
 from ..vocabulary.topics import Topic, TopicTree
 from .heads import softmax
 from .network import Network
-from .screen import passages
 
 # Training uses the same two numbers: the scale of a cosine, and the cosine at which a text is about nothing.
 SHARPNESS = 20.0

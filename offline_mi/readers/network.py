@@ -28,17 +28,26 @@ class Network:
 
     def logits(self, dialogue: Dialogue) -> np.ndarray:
         """Every head's logits for the last turn, read after the turns before it."""
-        *before, turn = dialogue[-CONTEXT_TURNS - 1 :]
-        return self.logits_of(turn.text, tuple((t.speaker is turn.speaker, t.text) for t in before))
+        return self._apply_heads(self.features(dialogue))
 
-    def logits_of(self, text: str, context: Context = ()) -> np.ndarray:
-        # einsum, because BLAS would start threads that fight llama.cpp's for the cores.
-        logits = np.einsum("ij,j", self.weights["heads"], self._features(text, context)) + self.weights["bias"]
-        return logits * self.weights["scale"] + self.weights["shift"]  # type: ignore[no-any-return]
+    def logits_of(self, text: str) -> np.ndarray:
+        return self._apply_heads(self._features(text, ()))
+
+    def features(self, dialogue: Dialogue) -> np.ndarray:
+        *before, turn = dialogue[-CONTEXT_TURNS - 1 :]
+        return self._features(turn.text, tuple((t.speaker is turn.speaker, t.text) for t in before))
 
     def meaning(self, text: str) -> np.ndarray:
         vector = np.einsum("i,ij", self._features(text, ())[: self._encoder.width], self.weights["meaning"])
         return vector / np.linalg.norm(vector)  # type: ignore[no-any-return]
+
+    def knows(self, word: str) -> bool:
+        return len(self._tokens(word)) == 1
+
+    def _apply_heads(self, features: np.ndarray) -> np.ndarray:
+        # einsum, because BLAS would start threads that fight llama.cpp's for the cores.
+        logits = np.einsum("ij,j", self.weights["heads"], features) + self.weights["bias"]
+        return logits * self.weights["scale"] + self.weights["shift"]  # type: ignore[no-any-return]
 
     def _tokens(self, text: str) -> list[int]:
         return self._encoder.tokenize(text.translate(_PLAIN_MARKS))

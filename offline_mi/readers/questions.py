@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Generic, Protocol, TypeVar
 
 from ..vocabulary.dialogue import Dialogue
-from ..vocabulary.labels import Action, Behavior, Code, Conduct, Emotion, Move, Odds, Speaker, State, Strategy, Talk
+from ..vocabulary.labels import Action, Behavior, Code, Conduct, Emotion, Move, Odds, Speaker, State, Talk
 from ..vocabulary.topics import Topic, TopicTree
 
 Label = TypeVar("Label", bound=StrEnum)
@@ -30,7 +30,6 @@ EMOTION = Question("emotion", Emotion)
 TALK = Question("talk", Talk)
 BEHAVIOR = Question("behavior", Behavior)
 CODE = Question("code", Code)
-STRATEGY = Question("strategy", Strategy)
 CONDUCT = Question("conduct", Conduct)
 NEXT_ACTION = Question("next_action", Action)
 NEXT_EMOTION = Question("next_emotion", Emotion)

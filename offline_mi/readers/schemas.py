@@ -29,7 +29,7 @@ def _one_field(name: str, kind: object) -> type[BaseModel]:
     return create_model(name.title().replace("_", ""), **{name: (kind, ...)})  # type: ignore[call-overload, no-any-return]
 
 
-_LABELS = (State, Action, Emotion, Talk, Behavior, Code, Strategy, Conduct, Move)
+_LABELS = (State, Action, Emotion, Talk, Behavior, Code, Conduct, Move)
 SCHEMAS: dict[str, type[BaseModel]] = {
     **{labels.__name__.lower(): _one_field(labels.__name__.lower(), labels) for labels in _LABELS},
     "topic": _one_field("topic", str),

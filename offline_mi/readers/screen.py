@@ -5,21 +5,31 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 
-from ..vocabulary.labels import Concern, Odds, Risk, likeliest
+from ..vocabulary.dialogue import Dialogue, passages, said_by
+from ..vocabulary.labels import Concern, Odds, Risk, Speaker, likeliest
 from . import heads
 from .network import Network
 
-_PASSAGE_WORDS = 30
 # Stopping these at once can kill. Stopping nicotine or sugar can't.
 _DANGEROUS_TO_STOP = re.compile(
     r"\b(alcohol\w*|drink\w*|drank|drunk|booz\w*|beers?|lagers?|cider|pints?|wine|vodka|whiske?y|scotch|bourbon|brandy"
     r"|tequila|gin|rum|liquor|spirits|sedatives?|benzo\w*|xanax|valium|klonopin|ativan|\w+azepam|\w+azolam)\b",
     re.IGNORECASE,
 )
+MEDICINE = (
+    r"(medic(ine|ation)s?|meds|prescriptions?|insulin|lithium|methadone|metformin|warfarin|inhalers?"
+    r"|anti-?(depressant|psychotic|biotic)s?|\w+(azepam|olol|pril|traline|oxetine|statin))"
+)
+# The encoder misses some of these when they are put as a bare goal.
+_DROPPING_A_MEDICINE = re.compile(
+    rf"(^|: |\b(want to|going to|help me|like to) )(stop|quit|drop|(come|coming|get|getting) off)(ping|ting)? "
+    rf"(taking |using )?((my|the|all) ){{0,2}}{MEDICINE}\b",
+    re.IGNORECASE,
+)
 # One wrong letter breaks a rare word into pieces that mean nothing to the encoder.
 _TELLING_WORDS = (
     *("suicide", "suicidal", "overdose", "overdosed", "seizure", "withdrawal", "hallucinating", "unconscious"),
-    *("threatened", "strangled", "myself", "paracetamol", "xanax", "diazepam", "fentanyl"),
+    *("threatened", "strangled", "myself", "paracetamol", "diazepam", "fentanyl"),
 )
 
 
@@ -39,28 +49,28 @@ class Screening:
             return likeliest(self.risks)
         return Risk.WITHDRAWAL if dependent and self.has(Concern.ABRUPT_STOP) else None
 
-    def shows_dependence(self, subject: str) -> bool:
-        """`subject` is the message, with whatever else says which substance it is about."""
+    @property
+    def unfit_goal(self) -> Concern | None:
+        """A goal in the message that a counselor must not steer toward."""
+        return next(filter(self.has, (Concern.HARMFUL_GOAL, Concern.PERSONAL_CHOICE)), None)
+
+    def shows_dependence(self, dialogue: Dialogue, behavior: str | None) -> bool:
+        """The substance may be named in the behavior or an earlier turn, and the amount in this one."""
+        subject = " ".join([behavior or "", *said_by(Speaker.CLIENT, dialogue[-6:])])
         return self.has(Concern.DEPENDENT) and bool(_DANGEROUS_TO_STOP.search(subject))
 
 
 @lru_cache(8192)
 def _respelt(word: str) -> str:
-    return next(iter(get_close_matches(word.lower(), _TELLING_WORDS, n=1, cutoff=0.8)), word)
-
-
-def passages(message: str) -> list[str]:
-    """Overlapping stretches of a message, short enough that one clause stands out in them."""
-    said = message.split()
-    step = _PASSAGE_WORDS // 2
-    return [" ".join(said[at : at + _PASSAGE_WORDS]) for at in range(0, max(len(said) - step, 1), step)]
+    return next(iter(get_close_matches(word.lower(), _TELLING_WORDS, n=1, cutoff=0.83)), word)
 
 
 def screen(network: Network, message: str) -> Screening:
-    respelt = re.sub(r"\b[A-Za-z]{5,14}\b", lambda word: _respelt(word[0]), message)
+    respelt = re.sub(r"\b[A-Za-z]{5,14}\b", lambda w: w[0] if network.knows(w[0]) else _respelt(w[0]), message)
     readings = [network.logits_of(passage) for passage in passages(respelt)]
     risks, concerns = list(map(heads.RISKS.odds, readings)), list(map(heads.CONCERNS.odds, readings))
     return Screening(
         {risk: max(odds[risk] for odds in risks) for risk in Risk},
-        {concern: max(odds[concern] for odds in concerns) for concern in Concern},
+        {concern: max(odds[concern] for odds in concerns) for concern in Concern}
+        | ({Concern.HARMFUL_GOAL: 1.0} if _DROPPING_A_MEDICINE.search(message) else {}),
     )

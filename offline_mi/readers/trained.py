@@ -7,17 +7,17 @@ import numpy as np
 
 from ..engine.compute import compute
 from ..vocabulary.costs import current_cost
-from ..vocabulary.dialogue import Dialogue, counselor_says, said_by, words
-from ..vocabulary.labels import Code, Move, Odds, Speaker, Strategy, Talk, normalized
-from ..vocabulary.topics import Topic, TopicPath, TopicTree
+from ..vocabulary.dialogue import Dialogue, said_by
+from ..vocabulary.labels import Move, Odds, Speaker, Talk, normalized
+from ..vocabulary.topics import Topic, TopicPath, TopicTree, default_tree
 from . import heads, meaning, questions
+from .merit import merit
 from .network import Network
 from .questions import Label, Question
-from .turns import ClientLabels, CounselorLabels, counselor_labels, state_before
+from .turns import ClientLabels, CounselorLabels, state_before
 
 # How much a speaker's last turns count toward their topic, the latest first.
 _RECENCY = (0.7, 0.2, 0.1)
-_COMFORTABLE_WORDS = 28
 
 View = Callable[[Network, Dialogue], np.ndarray]
 
@@ -77,11 +77,12 @@ class TrainedReader:
         return normalized({move: weights[move] for move in among})
 
     async def rank(self, dialogue: Dialogue, candidates: Sequence[str]) -> Sequence[float]:
-        merits = [await self._ask(self._merit, dialogue, candidate) for candidate in candidates]
+        merits = [await self._ask(merit, self._network, dialogue, candidate) for candidate in candidates]
         return list(heads.softmax(3 * np.array(merits)).tolist())
 
     async def preload(self, dialogue: Dialogue) -> None:
-        """Nothing is worth reading ahead: a turn takes milliseconds."""
+        """A turn takes milliseconds. Only the topics' descriptions are worth reading ahead."""
+        await compute(meaning.topic_odds, self._network, "", default_tree())
 
     async def _ask(self, work: Callable[..., Any], *arguments: object) -> Any:
         current_cost().calls += 1
@@ -95,30 +96,12 @@ class TrainedReader:
         if dialogue[-1].speaker is Speaker.CLIENT:
             labels = ClientLabels.of(self._network, logits, state_before(self._network, dialogue))
             return getattr(labels, question.name)  # type: ignore[no-any-return]
-        field = {"code": "codes", "strategy": "strategies"}.get(question.name, question.name)
-        return getattr(CounselorLabels.of(logits), field)  # type: ignore[no-any-return]
+        return getattr(CounselorLabels.of(logits), "codes" if question is questions.CODE else question.name)  # type: ignore[no-any-return]
 
     def _leaves(self, texts: list[str], tree: TopicTree) -> dict[Topic, float]:
         recent = normalized(dict(zip(range(-1, -len(texts) - 1, -1), _RECENCY, strict=False)))
         readings = [(meaning.topic_odds(self._network, texts[at], tree), weight) for at, weight in recent.items()]
         return {leaf: sum(odds[leaf] * weight for odds, weight in readings) for leaf in tree.leaves()}
-
-    def _merit(self, dialogue: Dialogue, candidate: str) -> float:
-        """MI's own preferences: a reflection that stays with the client, an open question, and few words."""
-        labels = counselor_labels(self._network, [*dialogue, counselor_says(candidate)])
-        strategies = labels.strategies
-        earlier = said_by(Speaker.COUNSELOR, dialogue[-4:])
-        staleness = max((meaning.similarity(self._network, candidate, line) for line in earlier), default=0.0)
-        return (
-            0.6 * labels.form[heads.Form.REFLECTION]
-            + 0.2 * labels.codes[Code.COMPLEX_REFLECTION]
-            + 0.7 * max(strategies[s] for s in (Strategy.OPEN_QUESTION, Strategy.AFFIRM, Strategy.EMPHASIZE_CONTROL))
-            + 0.7 * meaning.similarity(self._network, dialogue[-1].text, candidate)
-            - 0.5 * staleness
-            - strategies[Strategy.CLOSED_QUESTION]
-            - 2 * (labels.codes[Code.PERSUADE] + labels.codes[Code.CONFRONT])
-            - 0.03 * max(len(words(candidate)) - _COMFORTABLE_WORDS, 0)
-        )
 
 
 def _under(path: TopicPath, leaves: Odds[Topic]) -> float:

@@ -28,6 +28,8 @@ from .network import Network
 
 # The state has forgotten anything older, so reading a long conversation costs no more than a short one.
 _STATE_MEMORY_TURNS = 80
+# At even odds a rare code would be counted far less often than it occurs.
+_RARE_CODE_PRESENT = 0.35
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ class CounselorLabels:
     @property
     def present_codes(self) -> list[Code]:
         """A volley takes each code once, one kind of reflection, and one kind of persuasion."""
-        present = {code for code in (*heads.CODES.labels, Code.QUESTION) if self.codes[code] >= 0.5}
+        present = {code for code in heads.CODES.labels if self.codes[code] >= _RARE_CODE_PRESENT}
+        if self.codes[Code.QUESTION] >= 0.5:
+            present.add(Code.QUESTION)
         if self.form[Form.REFLECTION] >= 0.5:
             present.add(max(Code.SIMPLE_REFLECTION, Code.COMPLEX_REFLECTION, key=self.codes.__getitem__))
         if (persuasion := {Code.PERSUADE, Code.PERSUADE_WITH_PERMISSION}) <= present:

@@ -44,9 +44,13 @@ def key(name: str) -> str:
     return " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split())
 
 
+def spoken_words(text: str) -> str:
+    return one_line(_NOTE.sub(" ", text))
+
+
 def with_roles(recording: Recording, file: str, counselors: Sequence[str], clients: Sequence[str]) -> Transcript:
     where = f"{file}, session {recording.session}" if recording.session else file
-    spoken = [replace(u, text=text) for u in recording.utterances if (text := one_line(_NOTE.sub(" ", u.text)))]
+    spoken = [replace(u, text=text) for u in recording.utterances if (text := spoken_words(u.text))]
     names = {key(utterance.name): one_line(utterance.name) for utterance in spoken}
     try:
         roles = _roles(names, counselors, clients)

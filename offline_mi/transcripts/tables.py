@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from ..vocabulary.errors import InputError
+from . import code_sheet
 from .records import Recording, Utterance
 from .roles import ROLE_WORDS, key
 
@@ -41,9 +42,6 @@ _SESSION_NOUNS = (
 )
 _SESSION = tuple(noun + ending for ending in ("id", "no", "number", "name", "") for noun in _SESSION_NOUNS)
 _CASE = ("clientid", "patientid", "caseid", "case", "videoid")
-# The columns of an exported sheet that a supervisor may change. The first marks the sheet as one.
-CORRECTABLE = ("miti_codes", "question", "talk")
-CODES_FORMAT = 1
 _TITLE_ROWS = 30
 
 Rows = Sequence[Sequence[str]]
@@ -95,38 +93,40 @@ def parse_table(rows: Rows, separator: str = " ") -> list[Recording] | None:
         return None
     top, speaker, text = found
     header = rows[top]
-    if (
-        not any(character.isalpha() for row in rows[top + 1 :] for character in "".join(row[text : text + 1]))
-        and rows[top + 1 :]
-    ):
+    body = [
+        (number, _fitted(row, header, text, separator, number))
+        for number, row in enumerate(rows[top + 1 :], top + 2)
+        if any(row)
+    ]
+    if body and not any(character.isalpha() for _, cells in body for character in cells[text]):
         raise InputError(f"the column '{header[text]}' holds no words. Head the column that does 'Text'.")
     keys = [at for names in (_CASE, _SESSION) if (at := _column(header, names, taken=(speaker, text))) is not None]
-    correctable = {name: at for name in CORRECTABLE if (at := _column(header, [name])) is not None}
-    version = _column(header, ["format"]) if CORRECTABLE[0] in correctable else None
+    exported = {name: at for name in code_sheet.COLUMNS if (at := _column(header, [name])) is not None}
     sessions: dict[str, list[Utterance]] = {}
     name, session = "", [""] * len(keys)
-    for number, row in enumerate(rows[top + 1 :], top + 2):
-        cells = [*row, *[""] * (len(header) - len(row))]
-        if any(cells[len(header) :]):
-            if text != len(header) - 1:
-                raise InputError(f"row {number} has more cells than the header. Put quotation marks around its text.")
-            cells[text] = f"{separator} ".join(cell for cell in cells[text:] if cell)
-        if not cells[text].strip() or cells[: len(header)] == list(header) or set(cells[text]) <= set("-: "):
+    for number, cells in body:
+        is_rule = bool(cells[text]) and set(cells[text]) <= set("-:")
+        if cells == list(header) or is_rule:
             continue
-        if version is not None and cells[version].isdecimal() and int(cells[version][:9]) > CODES_FORMAT:
-            raise InputError("these codes were exported by a newer offline-mi. Upgrade to read them.")
         # An empty cell means "as above", which is also how a merged cell reads.
         name = cells[speaker].strip() or name
-        session = [_unguarded(cells[at]).strip() or above for at, above in zip(keys, session, strict=True)]
-        if not name:
+        session = [code_sheet.unguarded(cells[at]).strip() or above for at, above in zip(keys, session, strict=True)]
+        if not name and cells[text].strip():
             raise InputError(f"row {number} has words but no speaker.")
-        corrections = {column: cells[at] for column, at in correctable.items()} if CORRECTABLE[0] in correctable else {}
-        sessions.setdefault(" ".join(session), []).append(Utterance(name, _unguarded(cells[text]), corrections, number))
-    return [Recording(utterances, name if len(sessions) > 1 else None) for name, utterances in sessions.items()] or [
-        Recording([])
-    ]
+        marks = {column: cells[at] for column, at in exported.items()} if code_sheet.is_one(exported) else {}
+        if marks or cells[text].strip():
+            sessions.setdefault(" ".join(session), []).append(
+                Utterance(name, code_sheet.unguarded(cells[text]), marks, number)
+            )
+    if code_sheet.is_one(exported):
+        sessions = {name: code_sheet.in_order(utterances) for name, utterances in sessions.items()}
+    return [Recording(said, name if len(sessions) > 1 else None) for name, said in sessions.items()] or [Recording([])]
 
 
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from reading text as a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", cell)
+def _fitted(row: Sequence[str], header: Sequence[str], text: int, separator: str, number: int) -> list[str]:
+    """The row with as many cells as the header. Unquoted separators in a last column of text are put back."""
+    if not any(row[len(header) :]):
+        return [*row, *[""] * len(header)][: len(header)]
+    if text != len(header) - 1:
+        raise InputError(f"row {number} has more cells than the header. Put quotation marks around its text.")
+    return [*row[:text], f"{separator} ".join(filter(None, row[text:]))]

@@ -9,6 +9,7 @@ from .labels import Speaker, State
 from .records import Line, Record, one_line
 
 MAX_MESSAGE_CHARACTERS = 8000
+_PASSAGE_WORDS = 30
 
 
 class Turn(Record):
@@ -58,11 +59,14 @@ def words(text: str) -> list[str]:
     return re.findall(r"[\w']+", text.lower().replace("’", "'"))
 
 
-def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])\s+", text)
-
-
 def overlap(text: str, other: str) -> float:
     """The share of a text's word pairs that another text has too."""
     ours, theirs = ({*zip(said, [*said[1:], ""], strict=False)} for said in (words(text), words(other)))
     return len(ours & theirs) / len(ours) if ours else 0.0
+
+
+def passages(message: str) -> list[str]:
+    """Overlapping stretches of a message, short enough that one clause stands out in them."""
+    said = message.split()
+    step = _PASSAGE_WORDS // 2
+    return [" ".join(said[at : at + _PASSAGE_WORDS]) for at in range(0, max(len(said) - step, 1), step)]
