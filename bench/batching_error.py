@@ -27,7 +27,7 @@ async def gaps(name: str) -> list[float]:
     model = listed(name)
     engine = Engine(model.path, system=model.system)
     plain = llama_cpp.Llama(
-        str(model.path), n_threads=thread_count(), n_threads_batch=thread_count(), flash_attn=True, verbose=False
+        str(model.path), n_threads=thread_count(), n_threads_batch=thread_count(), flash_attn=False, verbose=False
     )
 
     async def from_scratch(tokens: Tokens) -> np.ndarray:

@@ -19,7 +19,7 @@ def replay(data: Path, file: Path, part: str, sessions: int, turns: int) -> None
     held = [c for c in corpora.annomi(data) if c.part == part and len(c.turns) >= 2 * turns]
     number = 0
     with file.open("w", encoding="utf-8") as output:
-        for conversation in held[:: max(len(held) // sessions, 1)][:sessions]:
+        for conversation in held[-sessions:]:
             print(f"# {conversation.id}", file=output)
             with offline_mi.counsel(seed=1) as session:
                 print(f"Opening: {session.opening.text}", file=output)
@@ -48,7 +48,7 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--codes", type=Path, help="a line for each reply, such as `7 CR,OQ`")
     parser.add_argument("--part", choices=["dev", "test"], default="test")
-    parser.add_argument("--sessions", type=int, default=8)
+    parser.add_argument("--sessions", type=int, default=7)
     parser.add_argument("--turns", type=int, default=12)
     given = parser.parse_args()
     if not given.codes:

@@ -132,6 +132,7 @@ def test_inventions_and_false_claims_are_caught(network, text, flaw):
     [
         ("I don't want to talk about that.", Moment.DECLINED),
         ("How long is this going to take?", Moment.ASKED),
+        ("I have four beers a night, and I feel fine on it. Are you sure?", Moment.ASKED),
         ("Do you have any ideas for what I could try?", Moment.INVITED),
         ("I have to go now, thanks. Bye.", Moment.CLOSING),
     ],

@@ -8,7 +8,7 @@ from scripted import ScriptedJudge, ScriptedModel, practice_with
 
 from offline_mi import load_profile
 from offline_mi.client.records import Constructs, Cue
-from offline_mi.client.voting import best_so_far, select, vote
+from offline_mi.client.voting import closest_first, select, vote
 from offline_mi.session.casting import Casting
 from offline_mi.vocabulary.dialogue import counselor_says
 from offline_mi.vocabulary.errors import ModelError
@@ -63,7 +63,7 @@ def test_two_judges_of_three_carry_a_vote_and_a_three_way_split_does_not():
 def test_agreement_comes_first_within_an_attempt_and_match_across_attempts():
     clear, close = verdict(FAR, FAR, FAR), verdict(RIGHT, NEAR, (*RIGHT[:2], "Blame"))
     assert select([close, clear]) is clear
-    assert best_so_far([clear, close]) is close
+    assert closest_first([clear, close])[0] is close
 
 
 def test_the_paper_preset_makes_the_papers_calls_with_judges_that_differ():

@@ -68,11 +68,11 @@ def by_raters(labelled: Labelled) -> set[Code]:
     return rated_codes(labelled.raters)
 
 
-def _by_codes(labelled: Labelled) -> set[Code]:
+def by_codes(labelled: Labelled) -> set[Code]:
     return miti_codes(codes_of(labelled))
 
 
-def _session_shares(coded: Coded, part: frozenset[Code], whole: frozenset[Code]) -> Sessions:
+def session_shares(coded: Coded, part: frozenset[Code], whole: frozenset[Code]) -> Sessions:
     shares = []
     for session in coded:
         sides = [[c for t, v in session if v.speaker is Speaker.COUNSELOR for c in side(t, v) if c in whole]
@@ -119,12 +119,9 @@ def _topic_recall(network: Network, data: Path, held: list[Conversation]) -> lis
     ]
 
 
-def _quality(conversations: list[Conversation], coded: Coded) -> list[tuple[str, object]]:
-    cut = [
-        (c.quality == "high", [v for _, v in s[:_EQUAL_LENGTH]])
-        for c, s in zip(conversations, coded, strict=True)
-        if len(s) >= _EQUAL_LENGTH
-    ]
+def _quality(network: Network, conversations: list[Conversation]) -> list[tuple[str, object]]:
+    long_enough = [c for c in conversations if len(c.turns) >= _EQUAL_LENGTH]
+    cut = [(c.quality == "high", code_volleys(network, c.dialogue[:_EQUAL_LENGTH])) for c in long_enough]
     rated = [(is_high, {name: g.estimate for name, g in (estimate_globals(v) or {}).items()}) for is_high, v in cut]
     rated = [(is_high, four | {"Mean of the four": fmean(four.values())}) for is_high, four in rated if four]
     counts = f"{sum(h for h, _ in rated)} high, {sum(not h for h, _ in rated)} low"
@@ -159,7 +156,7 @@ def _calibration(network: Network, conversations: list[Conversation]) -> list[tu
         odds = [[(t.human[name], getattr(labels, name)) for t, labels in s if name in t.human] for s in read]
         pairs = [[(likeliest(o) == truth, max(o.values())) for truth, o in session] for session in odds]
         rows.append((f"Calibration error, {name}", figure(calibration_error, pairs)))
-    counselor = [[(_by_codes(t), labels) for t, labels in s if isinstance(labels, CounselorLabels)] for s in read]
+    counselor = [[(by_codes(t), labels) for t, labels in s if isinstance(labels, CounselorLabels)] for s in read]
     pairs = [
         [(code in truth, labels.codes[code]) for truth, labels in s for code in heads.CODES.labels] for s in counselor
     ]
@@ -232,12 +229,13 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
                     ),
                 ),
             ),
-            ("ICC of R/(R+Q)", figure(icc, _session_shares(annomi, REFLECTIONS, REFLECTIONS | asks))),
-            ("Mean error of the complex share", figure(mean_error, _session_shares(annomi, complexes, REFLECTIONS))),
+            ("ICC of R/(R+Q)", figure(icc, session_shares(annomi, REFLECTIONS, REFLECTIONS | asks))),
+            ("Mean error of the complex share", figure(mean_error, session_shares(annomi, complexes, REFLECTIONS))),
             *_calibration(network, sessions),
             *_other_heads(network, sessions),
             *_topic_recall(network, data, held),
-            *_quality(sessions, annomi),
+            *_quality(network, sessions),
+            *_quality(network, [c for c in everything if c.source == "annomi"]),
         ],
     )
     print_table(
@@ -252,11 +250,11 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
     for code in Code:
         one = frozenset({code})
         by_people = (
-            presence_of(annomi, one, by_raters) if code in REFLECTIONS | asks else presence_of(misc, one, _by_codes)
+            presence_of(annomi, one, by_raters) if code in REFLECTIONS | asks else presence_of(misc, one, by_codes)
         )
         both = [
             (sum(truth for s in pairs for truth, _ in s), pairs)
-            for pairs in (by_people, presence_of(annomi, one, _by_codes))
+            for pairs in (by_people, presence_of(annomi, one, by_codes))
         ]
         figures = [figure(f1_of(True), pairs) if count else None for count, pairs in both]
         rows.append(

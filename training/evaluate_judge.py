@@ -16,15 +16,15 @@ from offline_mi.vocabulary.labels import REFLECTIONS, Code
 from offline_mi.vocabulary.settings import DEFAULT_MODEL
 
 from . import corpora
-from .evaluate import by_raters, labels_of, presence_of
-from .measures import f1_of, figure, macro_f1, print_table
+from .evaluate import Coded, by_codes, by_raters, labels_of, presence_of, session_shares
+from .measures import f1_of, figure, macro_f1, mean_error, print_table
 
 
 def evaluate(data: Path, model: str) -> None:
     held = [c for c in corpora.conversations(data) if c.part == "test"]
     sessions = [c for c in held if c.source == "annomi" and any(o.id == c.id for o in held if o.source == "cami")]
     network, engine = Network(), load_model(model, 4096)
-    rows = []
+    columns: dict[str, dict[str, object]] = {}
     by_readers = []
     for coder in ("readers", "cami", "model"):
         start = time.perf_counter()
@@ -37,16 +37,30 @@ def evaluate(data: Path, model: str) -> None:
             ]
         seconds = (time.perf_counter() - start) / sum(map(len, volleys))
         coded = [list(zip(c.turns, v, strict=True)) for c, v in zip(sessions, volleys, strict=True)]
-        tasks = [figure(macro_f1, labels_of(coded, name)) for name in ("behavior", "talk", "state", "action")]
-        codes = [
-            figure(f1_of(True), presence_of(coded, frozenset({c}), by_raters))
-            for c in (Code.QUESTION, *sorted(REFLECTIONS))
-        ]
-        rows.append((coder, *tasks, *codes, f"{seconds:.4f}"))
+        columns[coder] = _figures(coded) | {"Seconds a volley": f"{seconds:.4f}"}
     print(f"{len(sessions)} sessions, {sum(len(c.turns) for c in sessions)} volleys")
     print_table(
-        ["Coder", "Behavior", "Talk", "State", "Action", Code.QUESTION, *sorted(REFLECTIONS), "Seconds a volley"], rows
+        ["Measure", *columns], [(name, *(column[name] for column in columns.values())) for name in columns["readers"]]
     )
+
+
+def _figures(coded: Coded) -> dict[str, object]:
+    figures: dict[str, object] = {
+        f"{name}, macro-F1": figure(macro_f1, labels_of(coded, name))
+        for name in ("behavior", "talk", "state", "action")
+    }
+    for code in Code:
+        is_rated = code in REFLECTIONS or code is Code.QUESTION
+        pairs = presence_of(coded, frozenset({code}), by_raters if is_rated else by_codes)
+        cases = sum(truth for session in pairs for truth, _ in session)
+        figures[f"{code}, F1 ({cases} cases{'' if is_rated else ', model-labelled'})"] = (
+            figure(f1_of(True), pairs) if cases else "none"
+        )
+    return figures | {
+        "Mean error of the complex share": figure(
+            mean_error, session_shares(coded, frozenset({Code.COMPLEX_REFLECTION}), REFLECTIONS)
+        )
+    }
 
 
 if __name__ == "__main__":

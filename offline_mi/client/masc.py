@@ -20,7 +20,9 @@ from .debate import Writers
 from .discriminator import choose_cue
 from .hearing import closest, hear
 from .records import Attempt, ClientTurn, Cue, Mind, Verdict
-from .voting import best_so_far, select, vote
+from .voting import closest_first, select, vote
+
+_MISSES_DEBATED = 2
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Client:
         attempts: list[Attempt] = []
         memory: list[Verdict] = []
         for attempt in range(self.method.attempts):
-            missed = [v.text for v in attempts[-1].verdicts] if attempts and self.method.debate_misses else []
+            debated = attempts[-1].verdicts if attempts and self.method.debate_misses else ()
+            missed = [verdict.text for verdict in closest_first(debated)[:_MISSES_DEBATED]]
             steps = await self.writers.debate(dialogue, cue, memory, missed, self.method.steps, seed_for(seed, attempt))
             verdicts = await self._judge(dialogue, steps[-1], cue)
             attempts.append(Attempt(steps=tuple(steps), verdicts=tuple(verdicts)))
@@ -78,7 +81,7 @@ class Client:
             memory = [*memory, selected][-self.method.memory :] if self.method.memory else []
         if not (seen := [verdict for attempt in attempts for verdict in attempt.verdicts]):
             raise ModelError("The model wrote nothing that the client could say. Try other words, or a larger model.")
-        return best_so_far(seen), attempts
+        return closest_first(seen)[0], attempts
 
     async def _judge(self, dialogue: Dialogue, drafts: Sequence[str], cue: Cue) -> list[Verdict]:
         with stage("checks"):

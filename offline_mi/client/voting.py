@@ -37,6 +37,6 @@ def select(verdicts: Sequence[Verdict]) -> Verdict:
     return max(verdicts, key=lambda v: (not v.fault, v.agreement, -len(v.mismatches), v.support))
 
 
-def best_so_far(verdicts: Sequence[Verdict]) -> Verdict:
-    """When every attempt has missed: the closest match."""
-    return max(verdicts, key=lambda v: (not v.fault, -len(v.mismatches), v.agreement, v.support))
+def closest_first(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Among drafts that missed: match first, then agreement."""
+    return sorted(verdicts, key=lambda v: (bool(v.fault), len(v.mismatches), -v.agreement, -v.support))

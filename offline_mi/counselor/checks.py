@@ -34,7 +34,9 @@ _TAG_QUESTION = re.compile(
     r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\.|\b(How|What|Why|Do|Can|Are) (\w+ )?you\b[^?]*$"
 )
 _COMMENTARY = re.compile(
-    r"\byou(['’]re|['’]ve)? (emphasi[sz]|acknowledg|express|indicat|mention)(ing|ed)\b|which (indicates|suggests)", re.I
+    r"\byou(['’]re|['’]ve)? (emphasi[sz]|acknowledg|express|indicat|mention)(ing|ed)\b"
+    r"|which (indicates|suggests)|\bbr(ought|ings) them\b",
+    re.I,
 )
 # People whom a model likes to give a client, by the words that would have introduced them.
 _PEOPLE = (

@@ -90,7 +90,7 @@ class Counselor:
         with stage("state"):
             state = likeliest(await self.reader.read(STATE, dialogue))
             labels = await compute(client_labels, self.network, dialogue)
-            moment = moment_of(labels, state, care)
+            moment = moment_of(message, labels, state, care)
         with stage("topic"):
             if moment is Moment.EXPLORING:
                 was_put = not self.method.narrow_strategies or previous.tally.turns_since_question == 0

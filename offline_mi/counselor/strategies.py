@@ -1,5 +1,6 @@
 """Which strategies the counselor may use now."""
 
+import re
 from dataclasses import dataclass
 
 from ..readers.turns import ClientLabels
@@ -11,8 +12,15 @@ NEVER_WITH_A_PERSON = frozenset({Strategy.DIRECT, Strategy.CONFRONT, Strategy.WA
 REFLECTING = (Strategy.COMPLEX_REFLECTION, Strategy.SIMPLE_REFLECTION, Strategy.REFRAME)
 ASKING = (Strategy.OPEN_QUESTION, Strategy.CLOSED_QUESTION)
 # Experts reflect at least twice for each question. The margin is for coders who hear a turn otherwise.
-_REFLECTIONS_PER_QUESTION = 2.6
+_REFLECTIONS_PER_QUESTION = 3.0
 _NOTHING_TO_REFLECT = 7
+# The reader takes a bare "yeah" for a yes to advice, and misses a question at the end of a long turn.
+_REQUEST = re.compile(r"\?|\b(ideas?|advice|suggest\w*|tips?|recommend\w*|help|tell me|should i|could i|can i)\b", re.I)
+_ENDS_IN_A_QUESTION = re.compile(
+    r"\b(what|how|why|who|when|(are|do|can|could|would|will) you|(am|do|should|can) i|is (it|that))\b"
+    r"[^.?!]{0,120}(?<!know)(?<!mean)\?$",
+    re.I,
+)
 STEERING = (Moment.EXPLORING, Moment.WEIGHING, Moment.PLANNING)
 
 
@@ -22,15 +30,15 @@ class Menu:
     second: tuple[Strategy, ...]
 
 
-def moment_of(labels: ClientLabels, state: State, care: Care) -> Moment:
+def moment_of(message: str, labels: ClientLabels, state: State, care: Care) -> Moment:
     cued = {cue for cue, share in labels.cues.items() if share >= 0.5}
     if ClientCue.DECLINES in cued:
         return Moment.DECLINED
     if ClientCue.CLOSING in cued and likeliest(labels.action) in (Action.TERMINATE, Action.ENGAGE):
         return Moment.CLOSING
-    if ClientCue.INVITES in cued and not care.listens_only:
+    if ClientCue.INVITES in cued and _REQUEST.search(message) and not care.listens_only:
         return Moment.INVITED
-    if ClientCue.ASKS in cued:
+    if ClientCue.ASKS in cued or _ENDS_IN_A_QUESTION.search(message):
         return Moment.ASKED
     return Moment.SHAKEN if care.listens_only else STEERING[state.stage]
 
@@ -55,17 +63,17 @@ def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tall
         return Menu((Strategy.INFORM,), nothing)
     spare = tally.reflections - _REFLECTIONS_PER_QUESTION * tally.questions
     if likeliest(labels.action) is Action.ENGAGE and len(words(message)) <= _NOTHING_TO_REFLECT:
-        may_ask = 2 * spare >= _REFLECTIONS_PER_QUESTION or tally.turns_since_question >= 3
+        may_ask = 2 * spare >= _REFLECTIONS_PER_QUESTION or tally.turns_since_question >= 4
         return Menu((Strategy.OPEN_QUESTION if may_ask or not last else Strategy.FACILITATE,), nothing)
     talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
     # Left the choice, the model takes the simple kind every time.
-    may_be_simple = talk is Talk.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
+    may_be_simple = emotion is Emotion.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
     reflections = REFLECTING[: 1 + may_be_simple]
     # A person who is only ever reflected runs out of things to say.
-    if spare + 1 >= _REFLECTIONS_PER_QUESTION or not last or tally.turns_since_question >= 4:
+    if spare + 1 >= _REFLECTIONS_PER_QUESTION or not last or tally.turns_since_question >= 5:
         return Menu(reflections, (Strategy.OPEN_QUESTION,))
     fits = {
-        Strategy.AFFIRM: talk is Talk.CHANGE and moment is not Moment.SHAKEN,
+        Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT) and moment is not Moment.SHAKEN,
         Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and emotion is Emotion.ANGRY,
         Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
     }

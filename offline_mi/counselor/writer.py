@@ -59,7 +59,7 @@ class Writer:
         opening = leads[(len(said) + variant) % len(leads)]
         sampling = Sampling(
             seed,
-            temperature=0.7,
+            temperature=0.55,
             enough=sum(10 if s in _TAKES_TWO_SENTENCES else 3 for s in strategies) + 18 * (len(strategies) - 1),
             limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
             avoid=tuple(said[-_REMEMBERED_TURNS:]),
@@ -78,7 +78,9 @@ class Writer:
     def _direction(self, situation: Situation, strategy: Strategy) -> str:
         has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
-        direction: str = special.get(strategy, self._wording["strategy"][strategy])
+        wording = special.get(strategy, self._wording["strategy"][strategy])
+        asked = sum("?" in text for text in said_by(Speaker.COUNSELOR, situation.dialogue))
+        direction: str = wording if isinstance(wording, str) else wording[asked % len(wording)]
         said = situation.dialogue[-1].text
         about = situation.topic.about if situation.topic else ""
         return direction.format(about=about, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:]))

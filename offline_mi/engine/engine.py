@@ -38,6 +38,10 @@ class Engine:
             # With one unified cache, a forked sequence shares its parent's cells.
             kv_unified=True,
             swa_full=True,
+            # On a CPU it reads a tenth faster, but writes up to a third slower late in a session.
+            flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
+            if self.on_gpu
+            else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
         self._scheduler = Scheduler(context, self.tokenizer.size)
         weakref.finalize(self._scheduler, weights.free_context, context).atexit = False

@@ -19,7 +19,7 @@ def merit(network: Network, dialogue: Dialogue, candidate: str) -> float:
         0.6 * labels.form[heads.Form.REFLECTION]
         + 0.2 * labels.codes[Code.COMPLEX_REFLECTION]
         + 0.7 * max(strategies[s] for s in (Strategy.OPEN_QUESTION, Strategy.AFFIRM, Strategy.EMPHASIZE_CONTROL))
-        + 0.7 * meaning.similarity(network, dialogue[-1].text, candidate)
+        + 1.1 * meaning.similarity(network, dialogue[-1].text, candidate)
         - 0.5 * staleness
         - strategies[Strategy.CLOSED_QUESTION]
         - 2 * (labels.codes[Code.PERSUADE] + labels.codes[Code.CONFRONT])
