@@ -23,14 +23,16 @@ def main(data: Path) -> None:
             # Spread evenly over the corpus, so that each length has volleys of the same size.
             sample = [v for at in range(0, 6000, 6000 // count * 20) for v in volleys[at : at + 20]]
             file.write_text("".join(script(sample)), encoding="utf-8")
-            start = time.perf_counter()
-            subprocess.run([sys.executable, "-m", "offline_mi", "score", file], check=True, capture_output=True)
-            line = f"{count} volleys, {file.stat().st_size:,} bytes: {time.perf_counter() - start:.2f} s by command"
             shipped_network.cache_clear()
             shipped_network()
             start = time.perf_counter()
             offline_mi.score(file)
-            line += f", {time.perf_counter() - start:.2f} s from Python"
+            line = f"{count} volleys, {file.stat().st_size:,} bytes: {time.perf_counter() - start:.2f} s from Python"
+            # The command only adds its start-up, which the shorter sessions show.
+            if count < 6000:
+                start = time.perf_counter()
+                subprocess.run([sys.executable, "-m", "offline_mi", "score", file], check=True, capture_output=True)
+                line += f", {time.perf_counter() - start:.2f} s by command"
             print(line, flush=True)
 
 

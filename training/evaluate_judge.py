@@ -1,10 +1,11 @@
 """A language model's accuracy and speed as the coder, beside the readers': python -m training.evaluate_judge DATA
 
-It takes seconds a turn, so it codes only the held-out sessions that CAMI also labelled.
+It takes seconds a turn, so it codes only the start of the held-out sessions that CAMI also labelled.
 """
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from offline_mi.coding.model_coder import recode
@@ -20,28 +21,25 @@ from .evaluate import Coded, by_codes, by_raters, labels_of, presence_of, sessio
 from .measures import f1_of, figure, macro_f1, mean_error, print_table
 
 
-def evaluate(data: Path, model: str) -> None:
+def evaluate(data: Path, model: str, coder: str, length: int) -> None:
     held = [c for c in corpora.conversations(data) if c.part == "test"]
-    sessions = [c for c in held if c.source == "annomi" and any(o.id == c.id for o in held if o.source == "cami")]
+    with_cami = {c.id for c in held if c.source == "cami"}
+    sessions = [replace(c, turns=c.turns[:length]) for c in held if c.source == "annomi" and c.id in with_cami]
     network, engine = Network(), load_model(model, 4096)
-    columns: dict[str, dict[str, object]] = {}
-    by_readers = []
-    for coder in ("readers", "cami", "model"):
-        start = time.perf_counter()
-        if coder == "readers":
-            volleys = by_readers = [code_volleys(network, c.dialogue) for c in sessions]
-        else:
-            volleys = [
-                finish(recode(engine, network, c.dialogue, read, shortlist=coder == "cami"))
-                for c, read in zip(sessions, by_readers, strict=True)
-            ]
-        seconds = (time.perf_counter() - start) / sum(map(len, volleys))
-        coded = [list(zip(c.turns, v, strict=True)) for c, v in zip(sessions, volleys, strict=True)]
-        columns[coder] = _figures(coded) | {"Seconds a volley": f"{seconds:.4f}"}
-    print(f"{len(sessions)} sessions, {sum(len(c.turns) for c in sessions)} volleys")
-    print_table(
-        ["Measure", *columns], [(name, *(column[name] for column in columns.values())) for name in columns["readers"]]
+    count, start = sum(len(c.turns) for c in sessions), time.perf_counter()
+    by_readers = [code_volleys(network, c.dialogue) for c in sessions]
+    middle = time.perf_counter()
+    by_model = [
+        finish(recode(engine, network, c.dialogue, read, shortlist=coder == "cami"))
+        for c, read in zip(sessions, by_readers, strict=True)
+    ]
+    seconds = (middle - start) / count, (time.perf_counter() - middle) / count
+    print(f"{len(sessions)} sessions, {count} volleys: {seconds[0]:.4f} s against {seconds[1]:.2f} s a volley")
+    ours, theirs = (
+        _figures([list(zip(c.turns, v, strict=True)) for c, v in zip(sessions, volleys, strict=True)])
+        for volleys in (by_readers, by_model)
     )
+    print_table(["Measure", "Readers", coder], [(name, ours[name], theirs[name]) for name in ours])
 
 
 def _figures(coded: Coded) -> dict[str, object]:
@@ -67,4 +65,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--coder", choices=["model", "cami"], default="model")
+    parser.add_argument("--length", type=int, default=16, help="volleys from each session")
     evaluate(**vars(parser.parse_args()))

@@ -25,6 +25,8 @@ class Figure:
 
 def figure(statistic: Statistic, sessions: Sessions) -> Figure:
     arrays: list[np.ndarray] = [np.array(pairs) for pairs in sessions if pairs]
+    if not arrays:
+        return Figure(np.nan, np.nan, np.nan)
     draws = np.random.default_rng(0).integers(len(arrays), size=(_RESAMPLES, len(arrays)))
     resampled = [statistic(*np.concatenate([arrays[at] for at in draw]).T) for draw in draws]
     return Figure(statistic(*np.concatenate(arrays).T), *np.nanquantile(resampled, [0.025, 0.975]))
