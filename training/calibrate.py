@@ -61,7 +61,8 @@ def _platt(head: Head[Any], logits: np.ndarray, targets: np.ndarray) -> tuple[fl
         return float(np.nansum(np.logaddexp(0, own) - target * own))
 
     shifts = np.arange(-1.5, 0.5, 0.1).tolist() if head is heads.CODES else [0.0]
-    return min(product(np.arange(0.3, 1.5, 0.05).tolist(), shifts), key=lambda pair: loss(*pair))
+    grid: list[tuple[float, float]] = list(product(np.arange(0.3, 1.5, 0.05).tolist(), shifts))
+    return min(grid, key=lambda pair: loss(*pair))
 
 
 def _refit_talk(network: Network, train: list[Conversation]) -> None:

@@ -34,6 +34,7 @@ from .targets import MEANINGS, codes_of, miti_codes, rated_form
 # Sessions are cut to this many volleys for the globals, so that length can't give quality away.
 _EQUAL_LENGTH = 24
 _ENOUGH_CASES = 10
+_PREDICTIONS: dict[str, heads.Head[Any]] = {"action": heads.NEXT_ACTION, "emotion": heads.NEXT_EMOTION}
 
 Coded = list[list[tuple[Labelled, Any]]]
 
@@ -173,7 +174,7 @@ def _other_heads(network: Network, conversations: list[Conversation]) -> list[tu
         truths = [[MEANINGS[code][1] or Strategy.STRUCTURE for code in codes_of(turns[at])] for at, _ in spoken]
         givens = [likeliest(heads.STRATEGIES.odds(logits)) for _, logits in spoken]
         strategies.append([(str(g if g in t else t[0]), str(g)) for t, g in zip(truths, givens, strict=True)])
-        for name, head in (("action", heads.NEXT_ACTION), ("emotion", heads.NEXT_EMOTION)):
+        for name, head in _PREDICTIONS.items():
             answered = [(turns[at + 1].model, logits) for at, logits in spoken if at + 1 < len(turns)]
             predicted[name].append(
                 [(labels[name], str(likeliest(head.odds(x)))) for labels, x in answered if name in labels]

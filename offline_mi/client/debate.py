@@ -43,7 +43,7 @@ class Writers:
         self, dialogue: Dialogue, cue: Cue, memory: Sequence[Verdict], drafts: Sequence[str], steps: int, seed: int
     ) -> list[tuple[str, ...]]:
         """The drafts of each step. All writers see one block of drafts, so it is read once."""
-        history = []
+        history: list[tuple[str, ...]] = []
         for step in range(1, steps + 1):
             prompt = self._prompt(dialogue, cue, memory, drafts)
             avoid = (*said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:], *self._profile.style)
