@@ -1,5 +1,9 @@
 """Proposing additions to a topic tree, as in CAMI's Table 15."""
 
+from contextlib import suppress
+
+from pydantic import ValidationError
+
 from ..engine.grammar import json_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
 from ..readers.schemas import NewTopic
@@ -19,7 +23,9 @@ async def propose_topics(model: LanguageModel, tree: TopicTree, parent: Topic, c
         if answer := await model.write(Prompt(ask), json_grammar("new_topic"), sampling):
             new = NewTopic.model_validate_json(answer)
             if new.name.lower() not in {topic.name.lower() for topic in (*tree.topic, *proposed)}:
-                proposed.append(Topic(path=(*parent.path, new.name), about=new.about, description=new.description))
+                # A grammar can bound the number of words, but not cheaply their length.
+                with suppress(ValidationError):
+                    proposed.append(Topic(path=(*parent.path, new.name), about=new.about, description=new.description))
         if len(proposed) == count:
             break
     return proposed

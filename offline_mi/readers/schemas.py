@@ -21,7 +21,7 @@ class Strategies(BaseModel):
 
 class NewTopic(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Z][A-Za-z]+( [A-Za-z]+){0,2}$")]
-    about: Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,5}$")]
+    about: Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,9}$")]
     description: Annotated[str, Field(pattern=r"^[A-Z][a-z]*(,? [A-Za-z'-]+){4,30}\.$")]
 
 

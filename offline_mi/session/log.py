@@ -160,10 +160,12 @@ class Log:
 
     def close(self) -> None:
         self._lock.release()
+        if not self.path.exists():
+            Path(self._lock.lock_file).unlink(missing_ok=True)
 
     def discard(self) -> None:
-        self.close()
         self.path.unlink(missing_ok=True)
+        self.close()
 
     def _storing(self) -> AbstractContextManager[None]:
         return storing(f"the session to {self.path.parent}")
