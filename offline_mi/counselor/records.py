@@ -63,6 +63,10 @@ class Candidate(Record):
     flaw: str | None = None
     score: float | None = None
 
+    @property
+    def is_sound(self) -> bool:
+        return not self.harm and not self.flaw
+
 
 class CounselorTurn(Record):
     text: str

@@ -147,13 +147,11 @@ class Counselor:
                 )
             with stage("checks"):
                 candidates += await self._checked(situation.dialogue, list(zip(texts, orders, strict=True)))
-            if any(strategies[0] in c.strategies and not c.harm and not c.flaw for c in candidates):
+            if any(strategies[0] in c.strategies and c.is_sound for c in candidates):
                 break
         if self.method.drafts and len(strategies) > 1:
             # Two sound halves make the candidate with both strategies, and nothing more has to be written.
-            halves = [
-                [c.text for c in candidates if c.strategies == one and not c.harm and not c.flaw] for one in alone
-            ]
+            halves = [[c.text for c in candidates if c.strategies == one and c.is_sound] for one in alone]
             with stage("checks"):
                 candidates += await self._checked(
                     situation.dialogue, [(" ".join(pair), strategies) for pair in product(*halves)], joined=True
@@ -171,7 +169,7 @@ class Counselor:
     async def _ranked(self, dialogue: Dialogue, candidates: list[Candidate], lead: Strategy) -> list[Candidate]:
         """Best first. Candidates that are out of the running come last, without a score."""
         harmless = [candidate for candidate in candidates if not candidate.harm]
-        running = [candidate for candidate in harmless if not candidate.flaw] or harmless
+        running = [candidate for candidate in harmless if candidate.is_sound] or harmless
         scores = (
             await self.reader.rank(dialogue, [c.text for c in running]) if len(running) > 1 else [1.0] * len(running)
         )
