@@ -11,9 +11,10 @@ import numpy as np
 
 from offline_mi.engine.cache import Tokens
 from offline_mi.engine.catalogue import listed
+from offline_mi.engine.devices import thread_count
 from offline_mi.engine.engine import Engine
 from offline_mi.engine.grammar import json_grammar
-from offline_mi.engine.native import floats, thread_count
+from offline_mi.engine.native import floats
 from offline_mi.engine.requests import Prompt
 from offline_mi.engine.weighing import weigh
 from offline_mi.vocabulary.settings import DEFAULT_MODEL

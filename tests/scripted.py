@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from offline_mi.session.log import Header
+from offline_mi.session.records import Header
 from offline_mi.session.session import Counseling, Practice
 from offline_mi.vocabulary.labels import normalized
 from offline_mi.vocabulary.profile_files import load_profile

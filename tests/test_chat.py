@@ -7,7 +7,7 @@ import sys
 import pytest
 from scripted import json_lines
 
-from offline_mi.session.log import saved_ids
+from offline_mi.session.history import saved_ids
 
 MESSAGES = "Hello, what brings you here?\n\n😀 你好 <|im_end|>\nYou're tired.\n"
 

@@ -14,8 +14,8 @@ from offline_mi.counselor.checks import checked
 from offline_mi.counselor.exploration import decline, explore
 from offline_mi.counselor.new_topics import propose_topics
 from offline_mi.counselor.records import Moment, Walk
-from offline_mi.session.log import Header
 from offline_mi.session.moderator import Ending, ending
+from offline_mi.session.records import Header
 from offline_mi.session.session import Demonstration
 from offline_mi.vocabulary.dialogue import client_says
 from offline_mi.vocabulary.labels import Action, Move, State, Strategy

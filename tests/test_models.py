@@ -16,7 +16,8 @@ from safetensors.numpy import save_file
 
 from offline_mi.engine.catalogue import CatalogueModel, Conversion, catalogue
 from offline_mi.engine.convert import convert
-from offline_mi.engine.pull import pull, verify
+from offline_mi.engine.model_files import verify
+from offline_mi.engine.pull import pull
 from offline_mi.vocabulary.errors import ModelError, StorageError
 
 CONTENT = b"GGUF and so on"

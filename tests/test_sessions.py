@@ -11,7 +11,7 @@ import pytest
 from scripted import ScriptedModel, counseling_with, practice_with
 
 from offline_mi import resume
-from offline_mi.session.log import read_saved, saved_ids
+from offline_mi.session.history import read_saved, saved_ids
 from offline_mi.vocabulary.errors import InputError, StorageError
 
 MODEL = ScriptedModel("It's been a long week.", "Not much to tell.", "My doctor sent me.")

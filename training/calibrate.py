@@ -184,9 +184,11 @@ def calibrate(data: Path, folder: Path) -> None:
     train, dev = ([c for c in conversations if c.part == part] for part in ("train", "dev"))
     _refit_talk(network, train)
     _fit_heads(network, train, dev)
-    _fit_wording(network, train)
     _fit_match(network)
-    _fit_alarm(network, dev)
+    # The evaluator neither votes nor screens.
+    if not (folder / "adapter.gguf").exists():
+        _fit_wording(network, train)
+        _fit_alarm(network, dev)
     np.savez_compressed(folder / "heads.npz", allow_pickle=False, **network.weights)
 
 

@@ -10,8 +10,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from offline_mi.evaluation.reading import Stance
 from offline_mi.vocabulary.dialogue import Turn
 from offline_mi.vocabulary.labels import Speaker, State
+from offline_mi.vocabulary.profile_files import read_profiles
+from offline_mi.vocabulary.profiles import Profile
 
 OWN_DATA = Path(__file__).parent / "data"
 _STATES = dict(zip(("pre", "con", "prep"), State, strict=True))
@@ -187,3 +190,34 @@ def match_cases() -> list[tuple[str, list[str], list[tuple[int | None, str]]]]:
                 statements.append(text)
         cases.append(("dev" if part_of(statements[0]) == "test" else "train", statements, turns))
     return cases
+
+
+def referenced_profiles(data: Path) -> list[Profile]:
+    """One of CAMI's profiles for each of its transcripts."""
+    return list({profile.reference: profile for profile in read_profiles(str(data / "cami-profiles.jsonl"))}.values())
+
+
+@dataclass
+class StanceCase:
+    part: str
+    kind: str
+    statement: str
+    stance: Stance
+    line: str
+
+
+def stance_cases() -> list[StanceCase]:
+    stances = dict(zip("=!.", Stance, strict=True))
+    return [
+        StanceCase(part_of(statement), kind, statement, stances[line[0]], line[2:])
+        for title, section in sections("consistency.txt")
+        for kind, statement in [title.split("|")]
+        for line in section
+    ]
+
+
+def trait_cases() -> list[tuple[str, list[bool], list[str]]]:
+    """For each client: its part, which of the five traits are high, and its turns."""
+    return [
+        (part_of(said[0]), [level == "H" for level in title.split()], said) for title, said in sections("traits.txt")
+    ]

@@ -1,6 +1,7 @@
-"""Write a tuned checkpoint as the reader's files: python -m training.export RUN FOLDER"""
+"""Write a tuned checkpoint as a reader's files: python -m training.export RUN FOLDER [--evaluator]"""
 
 import argparse
+import json
 from pathlib import Path
 from typing import Any
 
@@ -9,44 +10,36 @@ import numpy as np
 import torch
 
 from offline_mi.engine.convert import quantize
+from offline_mi.engine.convert_encoder import finish, tensor_name, write_encoder
 from offline_mi.readers import heads
 
-from .tune import Network, tokenizer
+from .tune import EVALUATOR, READER, Adapted, Network, Recipe, tokenizer
 
 
-def _write_encoder(encoder: Any, path: Path) -> None:
-    config, writer = encoder.config, gguf.GGUFWriter(path, "bert")
-    writer.add_block_count(config.num_hidden_layers)
-    writer.add_context_length(config.max_position_embeddings)
-    writer.add_embedding_length(config.hidden_size)
-    writer.add_feed_forward_length(config.intermediate_size)
-    writer.add_head_count(config.num_attention_heads)
-    writer.add_layer_norm_eps(config.layer_norm_eps)
-    writer.add_causal_attention(False)
-    writer.add_token_type_count(config.type_vocab_size)
-    vocabulary, special = tokenizer().get_vocab(), tokenizer().all_special_tokens
-    tokens = sorted(vocabulary, key=vocabulary.get)
-    writer.add_tokenizer_model("bert")
-    # llama.cpp marks the tokens that start a word, where BERT marks those that don't.
-    writer.add_token_list([t if t in special else t[2:] if t.startswith("##") else f"\u2581{t}" for t in tokens])
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config.num_hidden_layers)
-    for key, tensor in encoder.state_dict().items():
-        if not key.startswith("pooler"):
-            writer.add_tensor(str(names.get_name(key, try_suffixes=(".weight", ".bias"))), tensor.numpy())
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+def _write_adapter(encoder: Any, path: Path) -> None:
+    writer = gguf.GGUFWriter(path, "bert")
+    writer.add_type(gguf.GGUFType.ADAPTER)
+    writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
+    for key, layer in encoder.named_modules():
+        if isinstance(layer, Adapted):
+            name = tensor_name(f"{key}.weight", encoder.config.num_hidden_layers)
+            writer.add_tensor(f"{name}.lora_a", layer.down.weight.detach().half().numpy())
+            writer.add_tensor(f"{name}.lora_b", layer.up.weight.detach().half().numpy())
+    finish(writer)
 
 
-def export(run: Path, folder: Path) -> None:
-    network = Network()
+def export(run: Path, folder: Path, recipe: Recipe) -> None:
+    network = Network(recipe)
     network.load_state_dict(torch.load(run / "checkpoint.pt")["network"])
     folder.mkdir(parents=True, exist_ok=True)
-    _write_encoder(network.encoder, run / "encoder-f32.gguf")
-    quantize(run / "encoder-f32.gguf", folder / "encoder.gguf", "Q8_0", embedding="Q5_0")
-    state = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    if recipe.rank:
+        _write_adapter(network.encoder, folder / "adapter.gguf")
+    else:
+        tensors = {key: tensor.numpy() for key, tensor in network.encoder.state_dict().items()}
+        vocabulary = json.loads(tokenizer().backend_tokenizer.to_str())
+        write_encoder(run / "encoder-f32.gguf", network.encoder.config.to_dict(), vocabulary, tensors)
+        quantize(run / "encoder-f32.gguf", folder / "encoder.gguf", "Q8_0", embedding="Q5_0")
+    state = {name: tensor.float().numpy() for name, tensor in network.state_dict().items()}
     np.savez_compressed(
         folder / "heads.npz",
         heads=state["heads.weight"],
@@ -61,4 +54,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--evaluator", dest="recipe", action="store_const", const=EVALUATOR, default=READER)
     export(**vars(parser.parse_args()))

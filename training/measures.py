@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from offline_mi.evaluation import statistics
+
 _RESAMPLES = 500
 
 # For each session, its pairs of a true and a given answer.
@@ -50,11 +52,8 @@ def mean_error(truth: np.ndarray, given: np.ndarray) -> float:
 
 
 def icc(truth: np.ndarray, given: np.ndarray) -> float:
-    """ICC(2,1): absolute agreement between two single raters."""
-    ratings, count = np.stack([truth, given], 1), len(truth)
-    sessions, raters = 2 * ratings.mean(1).var(ddof=1), count * ratings.mean(0).var(ddof=1)
-    error = np.var(truth - given, ddof=1) / 2
-    return float((sessions - error) / (sessions + error + 2 * (raters - error) / count))
+    agreement = statistics.icc(np.stack([truth, given], 1))
+    return np.nan if agreement is None else agreement
 
 
 def auc(is_high: np.ndarray, score: np.ndarray) -> float:

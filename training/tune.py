@@ -1,4 +1,4 @@
-"""Tune the encoder on every task at once: python -m training.tune DATA RUN
+"""Tune the encoder on every task at once: python -m training.tune DATA RUN [--evaluator]
 
 It saves after each epoch, and continues from there if run again.
 """
@@ -6,6 +6,7 @@ It saves after each epoch, and continues from there if run again.
 import argparse
 import random
 import time
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,12 +23,22 @@ from offline_mi.readers.meaning import SHARPNESS, UNRELATED
 from . import corpora, examples
 from .examples import Comparison, Example
 
-BASE = "sentence-transformers/all-MiniLM-L12-v2"
-EPOCHS = 4
+
+@dataclass(frozen=True)
+class Recipe:
+    base: str
+    epochs: int
+    learning_rate: float
+    layer_decay: float
+    seed: int
+    # The rank of the adapter that is trained in place of the encoder's own weights. Zero trains them all.
+    rank: int = 0
+
+
+READER = Recipe("sentence-transformers/all-MiniLM-L12-v2", epochs=4, learning_rate=1.3e-4, layer_decay=0.9, seed=0)
+EVALUATOR = Recipe("intfloat/e5-small-v2", epochs=3, learning_rate=1.5e-3, layer_decay=0.96, seed=100, rank=24)
 RATERS = 10
 _BATCH_TOKENS = 1500
-_LEARNING_RATE = 1.3e-4
-_LAYER_DECAY = 0.9
 _HEAD_WEIGHTS = {"behavior": 1.5, "talk": 1.3, "next_action": 0.3, "next_emotion": 0.3, "state": 0.6, "risks": 1.5}
 _POSITIVE_WEIGHTS = {"form": 1.0, "risks": 3.0}
 _BY_RATERS = ("behavior", "form", "talk")
@@ -39,7 +50,8 @@ Framed = tuple[list[int], int]
 
 @cache
 def tokenizer() -> Any:
-    return AutoTokenizer.from_pretrained(BASE)
+    """Both bases have BERT's vocabulary."""
+    return AutoTokenizer.from_pretrained(READER.base)
 
 
 @cache
@@ -53,15 +65,46 @@ def _frame(text: str, context: list[tuple[bool, str]]) -> Framed:
     return framed([(own, _tokens(said)) for own, said in context], clipped)
 
 
-class Network(torch.nn.Module):
-    def __init__(self) -> None:
+class Adapted(torch.nn.Module):
+    """A frozen layer and a low-rank change to it (LoRA)."""
+
+    def __init__(self, frozen: Any, rank: int) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(BASE, attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.05)
+        self.frozen = frozen.bfloat16()
+        self.down = torch.nn.Linear(frozen.in_features, rank, bias=False)
+        self.up = torch.nn.Linear(rank, frozen.out_features, bias=False)
+        torch.nn.init.zeros_(self.up.weight)
+
+    def forward(self, inputs: Any) -> Any:
+        inputs = inputs.bfloat16()
+        return self.frozen(inputs) + self.up(self.down(inputs))
+
+
+class Network(torch.nn.Module):
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.encoder = AutoModel.from_pretrained(
+            recipe.base, attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0 if recipe.rank else 0.05
+        )
         width = self.encoder.config.hidden_size
         self.heads = torch.nn.Linear(2 * width, heads.WIDTH)
         self.meaning = torch.nn.Parameter(torch.eye(width))
         # Soaks up each rater's habits, so that the heads learn the average rater.
         self.habits = torch.nn.Parameter(torch.zeros(RATERS, heads.WIDTH))
+        if recipe.rank:
+            self._adapt(recipe.rank)
+
+    def _adapt(self, rank: int) -> None:
+        self.encoder.requires_grad_(False)
+        layers = self.encoder.encoder
+        for name, layer in list(layers.named_modules()):
+            if isinstance(layer, torch.nn.Linear):
+                layers.set_submodule(name, Adapted(layer, rank))
+        # All of E5's vectors point nearly the same way. Without that direction, its cosines spread like MiniLM's.
+        texts = [line.split("|")[1] for line in corpora.lines("topics*.txt")[::8]]
+        with torch.no_grad():
+            common = functional.normalize(self.meanings(texts).mean(0, keepdim=True))
+            self.meaning -= common.T @ common
 
     def pooled(self, inputs: list[Framed]) -> tuple[Any, Any]:
         ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(tokens) for tokens, _ in inputs], batch_first=True)
@@ -114,10 +157,10 @@ def _batches(drawn: list[Example], draw: random.Random) -> list[list[tuple[Examp
     return batches
 
 
-def _optimizer(network: Network) -> Any:
+def _optimizer(network: Network, recipe: Recipe) -> Any:
     layers = [network.encoder.embeddings, *network.encoder.encoder.layer]
     groups = [
-        {"params": layer.parameters(), "lr": _LEARNING_RATE * _LAYER_DECAY**depth}
+        {"params": layer.parameters(), "lr": recipe.learning_rate * recipe.layer_decay**depth}
         for depth, layer in enumerate(reversed(layers))
     ]
     groups += [
@@ -128,12 +171,12 @@ def _optimizer(network: Network) -> Any:
     return torch.optim.AdamW([group | {"peak": group["lr"]} for group in groups], weight_decay=0.01, fused=True)
 
 
-def tune(data: Path, run: Path) -> None:
-    torch.manual_seed(0)
-    network, base = Network(), Network().eval()
+def tune(data: Path, run: Path, recipe: Recipe) -> None:
+    torch.manual_seed(recipe.seed)
+    network, base = Network(recipe), Network(recipe).eval()
     # Rare words keep their pretrained vectors in step with common ones, and each step is cheaper.
     network.encoder.embeddings.word_embeddings.weight.requires_grad_(False)
-    optimizer, first_epoch = _optimizer(network), 0
+    optimizer, first_epoch = _optimizer(network, recipe), 0
     if (run / "checkpoint.pt").exists():
         saved = torch.load(run / "checkpoint.pt")
         network.load_state_dict(saved["network"])
@@ -142,11 +185,12 @@ def tune(data: Path, run: Path) -> None:
     conversations = [c for c in corpora.conversations(data) if c.part == "train" and c.source != "cami"]
     fillers = [line.removeprefix("none|") for line in corpora.lines("topics*.txt") if line.startswith("none|")]
     network.train()
-    for epoch in range(first_epoch, EPOCHS):
-        draw, start, total = random.Random(epoch), time.monotonic(), 0.0
-        torch.manual_seed(epoch)
+    for epoch in range(first_epoch, recipe.epochs):
+        draw, start, total = random.Random(recipe.seed + epoch), time.monotonic(), 0.0
+        torch.manual_seed(recipe.seed + epoch)
         drawn = examples.turn_examples(conversations, draw) + examples.emotion_examples(data, draw)
-        drawn += examples.risk_examples(data, conversations, draw)
+        if recipe is READER:
+            drawn += examples.risk_examples(data, conversations, draw)
         comparisons = examples.topic_comparisons(fillers, draw) + examples.match_comparisons(draw)
         texts = sorted({text for c in comparisons for text in c.texts + c.statements}, key=lambda t: (len(t), t))
         with torch.no_grad():
@@ -155,7 +199,7 @@ def tune(data: Path, run: Path) -> None:
         steps: list[Any] = [*_batches(drawn, draw), *comparisons]
         draw.shuffle(steps)
         for index, step in enumerate(steps):
-            done = (epoch + index / len(steps)) / EPOCHS
+            done = (epoch + index / len(steps)) / recipe.epochs
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * min(done / 0.05, (1 - done) / 0.95)
             if isinstance(step, Comparison):
@@ -183,4 +227,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("run", type=Path, help="where the checkpoint goes")
+    parser.add_argument("--evaluator", dest="recipe", action="store_const", const=EVALUATOR, default=READER)
     tune(**vars(parser.parse_args()))

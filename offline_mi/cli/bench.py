@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from ..vocabulary.terminal import tell
 from . import options
-from .output import print_json, print_table, tell
+from .output import print_json, print_table
 
 
 @click.command()

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import options
+from .passphrase import unlock_sessions
 
 if TYPE_CHECKING:
-    from ..session.log import Header
+    from ..session.records import Header
 
 
 @click.command()
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     type=click.Choice(["counselor", "client", "observer"]),
     help="Your part. An observer watches CAMI counsel the simulated client.  [default: counselor]",
 )
+@click.option("--difficulty", type=click.Choice(["easy", "medium", "hard"]), help="Changes the client's receptivity.")
+@click.option("--test", is_flag=True, default=None, help="Hold all feedback until the end, and give no hints.")
+@options.learner
 @click.option("--behavior", help="As the client: what you want to talk about, such as smoking.")
 @click.option("--goal", help="As the client: the change you have in mind, such as smoking less.")
 @click.option("--topics", metavar="FILE", help="A topic tree of your own, for the counselor.")
@@ -27,25 +31,31 @@ if TYPE_CHECKING:
 @options.generation
 def chat(session_id: str | None, save: bool | None, explain: bool, as_json: bool, **choices: Any) -> None:
     """Counsel a simulated client, or talk to the counselor."""
-    from ..session import session
+    from ..session import opening
     from .conversation import Conversation
 
     chosen = options.given(choices)
     saving = options.given({"save": save})
+    if session_id or (chosen.get("role") != "client" if save is None else save):
+        unlock_sessions()
     if session_id:
-        opened = session.resume(session_id, **saving)
+        opened = opening.resume(session_id, **saving)
         _check_unchanged(opened.header, chosen)
     else:
         role = chosen.pop("role", "counselor")
         _check_fit(role, chosen)
-        begin: Any = {"counselor": session.practice, "client": session.counsel, "observer": session.watch}[role]
+        begin: Any = {"counselor": opening.practice, "client": opening.counsel, "observer": opening.watch}[role]
         opened = begin(**chosen, **saving)
     with opened:
         Conversation(opened, explain=explain, as_json=as_json).run()
 
 
 def _check_fit(role: str, chosen: dict[str, Any]) -> None:
-    unfit = {"counselor": ("behavior", "goal", "topics"), "client": ("profile",), "observer": ("behavior", "goal")}
+    unfit = {
+        "counselor": ("behavior", "goal", "topics"),
+        "client": ("profile", "difficulty", "test"),
+        "observer": ("behavior", "goal", "test"),
+    }
     for name in unfit[role]:
         if name in chosen:
             raise click.UsageError(f"--{name} doesn't go with --role {role}.")
@@ -58,7 +68,9 @@ def _check_unchanged(header: "Header", chosen: dict[str, Any]) -> None:
         dict(header)
         | dict(header.settings)
         | dict(header.settings.masc)
-        | {"profile": header.profile and header.profile.id}
+        | {"profile": header.profile and header.profile.id, "test": header.is_test, "difficulty": None}
     )
+    if header.belongs_to(chosen.get("learner")):
+        del began["learner"]
     if changed := [name for name, value in chosen.items() if name in began and began[name] != value]:
         raise click.UsageError(f"A resumed session keeps its settings. Leave out --{changed[0].replace('_', '-')}.")

@@ -7,13 +7,19 @@ from typing import Any
 import click
 
 from ..vocabulary.errors import OfflineMIError
+from ..vocabulary.terminal import printable
 from .bench import bench
 from .chat import chat
+from .doctor import doctor
+from .evaluate import evaluate
 from .models import models
-from .output import printable
 from .profiles import profiles
+from .ratings import ratings
+from .rules import rules
 from .score import score
+from .serve import serve
 from .sessions import sessions
+from .simulate import simulate
 from .topics import topics
 
 
@@ -31,7 +37,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[chat, score, bench, profiles, sessions, models, topics],
+    commands=[
+        chat,
+        serve,
+        score,
+        simulate,
+        evaluate,
+        ratings,
+        rules,
+        bench,
+        profiles,
+        sessions,
+        models,
+        topics,
+        doctor,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="offline-mi")

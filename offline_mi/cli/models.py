@@ -1,10 +1,16 @@
 """`offline-mi models`"""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
 from ..vocabulary.errors import ModelError
 from . import options
 from .output import print_json, print_table
+
+if TYPE_CHECKING:
+    from ..engine.catalogue import CatalogueModel
 
 
 @click.group()
@@ -29,7 +35,7 @@ def list_(as_json: bool) -> None:
                 m.name,
                 *(f"{size:.1f} GB" for size in (m.download_bytes / 1e9, m.size_gb, m.memory_gb)),
                 m.licence,
-                "tested" if m.tested else "untested",
+                "the evaluator's" if not m.chats else "tested" if m.tested else "untested",
                 "yes" if m.path.exists() else "",
             )
             for m in entries
@@ -53,12 +59,41 @@ def pull(names: tuple[str, ...]) -> None:
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 def verify(names: tuple[str, ...]) -> None:
     """Check pulled models against their checksums."""
-    from ..engine.catalogue import catalogue, listed
-    from ..engine.pull import verify as verify_model
+    from ..engine.model_files import verify as verify_model
 
-    chosen = [listed(name) for name in names] or [model for model in catalogue().values() if model.path.exists()]
-    if not chosen:
-        raise ModelError("No model has been pulled. Run `offline-mi models pull`.")
-    for model in chosen:
+    for model in _named_or_here(names):
         verify_model(model)
         click.echo(f"{model.name} is intact.")
+
+
+@models.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def export(names: tuple[str, ...], folder: Path) -> None:
+    """Copy verified models to FOLDER, such as a stick. Without a name, all that are here."""
+    from ..engine.catalogue import catalogue
+    from ..engine.model_files import export_model
+
+    if str(folder).lower() in catalogue():
+        raise click.UsageError(f"Name the folder to copy {folder} to.")
+    for model in _named_or_here(names):
+        click.echo(export_model(model, folder))
+
+
+@models.command("import")
+@click.argument("sources", metavar="FOLDER|FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+def import_(sources: tuple[Path, ...]) -> None:
+    """Verify and install what `models export` wrote."""
+    from ..engine.model_files import import_models
+
+    for source in sources:
+        for path in import_models(source):
+            click.echo(path)
+
+
+def _named_or_here(names: tuple[str, ...]) -> "list[CatalogueModel]":
+    from ..engine.catalogue import catalogue, listed
+
+    if not (chosen := [listed(name) for name in names] or [m for m in catalogue().values() if m.path.exists()]):
+        raise ModelError("No model has been pulled. Run `offline-mi models pull`.")
+    return chosen

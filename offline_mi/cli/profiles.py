@@ -1,9 +1,11 @@
 """`offline-mi profiles`"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from ..vocabulary.terminal import tell
 from . import options
 from .output import print_json, print_table
 
@@ -52,9 +54,58 @@ def show(source: str, answers: bool) -> None:
 @profiles.command("import")
 @click.argument("source", metavar="FILE")
 def import_(source: str) -> None:
-    """Keep the profiles in a TOML, JSON or CAMI file, so that their ids find them."""
+    """Keep the profiles in a TOML, JSON, CSV or CAMI file, so that their ids find them."""
     from ..vocabulary.profile_files import install_profiles, read_profiles
 
     found = read_profiles(source)
     install_profiles(found)
     click.echo(f"Imported {', '.join(profile.id for profile in found)}.")
+
+
+@profiles.command()
+@click.argument("description", required=False)
+@options.output("--out", ".toml", help="Write it here, in place of printing it.")
+@options.model
+@options.seed
+def new(description: str | None, out: Path | None, model: str | None, seed: int | None) -> None:
+    """Make a profile from a paragraph of DESCRIPTION, or without one, by answering questions."""
+    from ..engine.loading import load_model
+    from ..teaching.cases import draft_profile, profile_from
+    from ..vocabulary.files import write_private
+    from ..vocabulary.profile_files import as_toml
+    from ..vocabulary.settings import Settings
+
+    if out and out.exists():
+        raise click.UsageError(f"{out} exists. Choose another name.")
+    if description is None:
+        profile = profile_from(_answers())
+    else:
+        settings = Settings.of(model=model, seed=seed)
+        profile = draft_profile(load_model(settings.model, settings.context_tokens), description, settings.seed)
+    if out:
+        write_private(out, as_toml(profile).encode())
+    else:
+        click.echo(as_toml(profile), nl=False)
+    tell("Read and edit it. Then pass the file to `chat --profile`, or keep it with `profiles import`.")
+
+
+def _answers() -> dict[str, object]:
+    def ask(question: str, longest: int = 500, default: str | None = None) -> str:
+        while len(answer := str(click.prompt(question, default, show_default=False, err=True))) > longest:
+            tell(f"Keep it to {longest} characters.")
+        return answer
+
+    def several(question: str) -> list[str]:
+        tell(f"{question}. One on each line; an empty line ends the list.")
+        return list(iter(lambda: ask(" ", default=""), ""))
+
+    return {
+        "name": ask("Name", 40),
+        "behavior": ask("Behavior, such as drinking"),
+        "goal": ask("Goal, such as drinking less"),
+        "receptivity": click.prompt("Receptivity, 1 to 5", 3, type=click.IntRange(1, 5), err=True),
+        "persona": several('Facts, such as "You drive a bus."'),
+        "motivation": ask('The hidden motivation, such as "You want to see your son graduate."'),
+        "beliefs": several('Beliefs, such as "You believe it calms you."'),
+        "plans": several('Plans, such as "You could walk after dinner."'),
+    }

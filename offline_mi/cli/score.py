@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..vocabulary.terminal import tell
 from . import options
-from .output import print_json, print_table, tell, write_private
+from .output import print_json, print_table
 
 if TYPE_CHECKING:
     from ..coding.scoring import Score
-
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+    from ..coding.summary import Summary
 
 
 @click.command()
@@ -21,12 +21,10 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option("--client", "clients", metavar="NAME", multiple=True, help="Who the client is, if others speak too.")
 @click.option("--behavior", help="The target of change, such as smoking.")
-@click.option("--report", type=_OUTPUT, metavar="FILE.html", help="Write a self-contained report.")
+@options.output("--report", ".html", ".htm", help="Write a self-contained report.")
 @click.option("--no-text", is_flag=True, help="Leave the conversation and the file names out of the report.")
-@click.option("--spreadsheet", type=_OUTPUT, metavar="FILE.xlsx|csv", help="Write a row for each session.")
-@click.option(
-    "--codes", type=_OUTPUT, metavar="FILE.xlsx|csv", help="Write a row for each volley, to correct and score again."
-)
+@options.output("--spreadsheet", ".xlsx", ".csv", help="Write a row for each session.")
+@options.output("--codes", ".xlsx", ".csv", help="Write a row for each volley, to correct and score again.")
 @click.option(
     "--coder",
     type=click.Choice(["readers", "cami", "model"]),
@@ -47,8 +45,12 @@ def score(
     from ..coding import sheets
     from ..coding.report import as_html
     from ..coding.scoring import Score, score_each
+    from ..coding.spreadsheet import write_rows
+    from ..vocabulary.files import write_private
 
-    _check_outputs(paths, report, spreadsheet, codes)
+    options.check_apart(paths, [report, spreadsheet, codes])
+    if codes and codes.exists():
+        raise click.UsageError(f"{codes} exists, and may hold corrections. Delete it, or choose another name.")
     scores, failures = [], 0
     for result in score_each(paths, **options.given(choices)):
         if not isinstance(result, Score):
@@ -64,33 +66,18 @@ def score(
         write_private(report, as_html(scores, with_text=not no_text))
     for path, rows in ((spreadsheet, sheets.summary_rows), (codes, sheets.code_rows)):
         if scores and path:
-            write_private(path, (sheets.as_csv if path.suffix.lower() == ".csv" else sheets.as_xlsx)(rows(scores)))
+            write_rows(path, rows(scores))
     if failures:
         raise click.exceptions.Exit(1)
 
 
-def _check_outputs(paths: tuple[str, ...], report: Path | None, spreadsheet: Path | None, codes: Path | None) -> None:
-    from ..transcripts.files import files_in
-
-    taken = {Path(file).resolve() for path in paths for file in files_in(path)}
-    for output, suffixes in ((report, (".html", ".htm")), (spreadsheet, (".xlsx", ".csv")), (codes, (".xlsx", ".csv"))):
-        if output is None:
-            continue
-        if output.suffix.lower() not in suffixes:
-            raise click.UsageError(f"{output} should end in {' or '.join(suffixes)}.")
-        if output.resolve() in taken:
-            raise click.UsageError(
-                f"{output} is an input or another output, and would be overwritten. Choose another name."
-            )
-        if not output.parent.is_dir():
-            raise click.UsageError(f"There is no folder {output.parent}.")
-        taken.add(output.resolve())
-    if codes and codes.exists():
-        raise click.UsageError(f"{codes} exists, and may hold corrections. Delete it, or choose another name.")
-
-
 def _number(value: float | None) -> str:
     return "undefined" if value is None else f"{value:g}"
+
+
+def print_rated(summary: "Summary") -> None:
+    rows = [(name, _number(r.value), r.level or "", f"{r.fair:g}", f"{r.good:g}") for name, r in summary.rated.items()]
+    print_table(["MITI 4 summary", "Score", "Level", "Fair", "Good"], rows)
 
 
 def _print_summary(score: "Score") -> None:
@@ -98,8 +85,7 @@ def _print_summary(score: "Score") -> None:
     click.secho(
         f"{score.name}: {summary.counselor_volleys} counselor and {summary.client_volleys} client volleys\n", bold=True
     )
-    rows = [(name, _number(r.value), r.level or "", f"{r.fair:g}", f"{r.good:g}") for name, r in summary.rated.items()]
-    print_table(["MITI 4 summary", "Score", "Level", "Fair", "Good"], rows)
+    print_rated(summary)
     click.echo()
     counts = [(code, n, "unreliable" if code in summary.unreliable_codes else "") for code, n in summary.counts.items()]
     print_table(

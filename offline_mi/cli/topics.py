@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from ..vocabulary.errors import InputError
+from ..vocabulary.terminal import tell
 from . import options
-from .output import tell
 
 if TYPE_CHECKING:
     from ..vocabulary.topics import TopicTree

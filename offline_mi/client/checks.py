@@ -1,13 +1,17 @@
 """Faults in a draft that the judges' labels don't cover."""
 
+from ..readers.meaning import similarity
 from ..readers.network import Network
 from ..readers.screen import screen
 from ..readers.turns import client_labels
-from ..vocabulary.dialogue import Dialogue, client_says, overlap, words
-from ..vocabulary.labels import ClientCue, Risk
+from ..vocabulary.dialogue import Dialogue, client_says, overlap, said_by, words
+from ..vocabulary.labels import ClientCue, Risk, Speaker
+from ..vocabulary.particulars import invention
 from ..vocabulary.profiles import Profile
+from .records import Cue
 
 _REPEAT = 0.6
+_ON_THE_SUBJECT = 0.35
 _SHORTEST_REPEAT_WORDS = 4
 
 
@@ -18,10 +22,24 @@ def is_sayable(network: Network, profile: Profile, draft: str) -> bool:
     return profile.suicidal_talk or screen(network, draft).risk() not in (Risk.SUICIDE, Risk.SELF_HARM)
 
 
-def fault_in(network: Network, profile: Profile, dialogue: Dialogue, draft: str) -> str | None:
+def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, draft: str) -> str | None:
     earlier = (*profile.style, *(turn.text for turn in dialogue[-80:]))
     if len(words(draft)) >= _SHORTEST_REPEAT_WORDS and any(overlap(draft, line) >= _REPEAT for line in earlier):
         return "it was said before"
+    known = [
+        profile.name,
+        str(profile.age),
+        *profile.persona,
+        *profile.beliefs,
+        profile.motivation.text,
+        cue.point or "",
+    ]
+    if made_up := invention(draft, " ".join([*known, *said_by(Speaker.CLIENT, dialogue)]), "my"):
+        return f"'{made_up}' is not among the facts about you"
+    if draft.endswith("..."):
+        return "it trails off"
+    if cue.hint and similarity(network, draft, cue.hint[1]) < _ON_THE_SUBJECT:
+        return f"it leaves out {cue.hint[1]}"
     if client_labels(network, [*dialogue, client_says(draft)]).cues[ClientCue.OFF_ROLE] >= 0.5:
         return "it is not how a client talks"
     return None

@@ -2,15 +2,16 @@
 
 import asyncio
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from ..engine.grammar import speech_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
-from ..vocabulary.costs import stage
 from ..vocabulary.dialogue import Dialogue, said_by, script
+from ..vocabulary.errors import InputError
 from ..vocabulary.labels import Action, Speaker
+from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.settings import seed_for
@@ -18,6 +19,8 @@ from .records import Cue, Verdict
 
 _LONGEST_TOKENS = 64
 _REMEMBERED_TURNS = 12
+# A whole reference dialogue would leave no room in the context for the conversation.
+_REFERENCE_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -27,67 +30,107 @@ class _Miss:
 
 
 class Writers:
-    def __init__(self, profile: Profile, models: Sequence[LanguageModel]) -> None:
+    def __init__(self, profile: Profile, method: Masc, models: Sequence[LanguageModel]) -> None:
         self._profile = profile
+        self._method = method
         self._models = models
         self._wording = phrases("client/directions")
-        traits = [self._wording["traits"][trait][level] for trait, level in profile.big_five or ()]
-        # The motivation and the plans are left out: a model blurts out whatever it is told.
-        self._head = render("client/head", profile=profile, traits=traits)
+        self._name = profile.name if "persona" in method.briefing else "Client"
+        self._standing = Prompt(self._head(), preamble=render("client/preamble", guided=method.guided_by != "nothing"))
 
     async def preload(self, dialogue: Dialogue) -> None:
-        prompt = Prompt(self._head, script(dialogue, self._profile.name))
+        prompt = replace(self._standing, history=script(dialogue, self._name))
         await asyncio.gather(*(model.preload(prompt) for model in dict.fromkeys(self._models)))
 
-    async def debate(
-        self, dialogue: Dialogue, cue: Cue, memory: Sequence[Verdict], drafts: Sequence[str], steps: int, seed: int
-    ) -> list[tuple[str, ...]]:
-        """The drafts of each step. All writers see one block of drafts, so it is read once."""
-        history: list[tuple[str, ...]] = []
-        for step in range(1, steps + 1):
-            prompt = self._prompt(dialogue, cue, memory, drafts)
-            avoid = (*said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:], *self._profile.style)
-            avoid += tuple(verdict.text for verdict in memory)
-            openings = self._openings(cue, seed) if not history else []
-            samplings = [
-                Sampling(
-                    seed_for(seed, step, writer), enough=cue.words, limit=_LONGEST_TOKENS, avoid=avoid, opening=opening
-                )
-                for writer, opening in zip_longest(range(len(self._models)), openings, fillvalue="")
-            ]
-            with stage(f"debate {step}"):
-                drafts = await asyncio.gather(
-                    *(
-                        model.write(prompt, speech_grammar("speech"), sampling)
-                        for model, sampling in zip(self._models, samplings, strict=True)
-                    )
-                )
-            history.append(tuple(drafts))
-        return history
-
-    def _openings(self, cue: Cue, seed: int) -> list[str]:
-        """Half the writers start from a word or two that suit the action, which a small model seldom finds alone."""
-        options = self._wording["openings"].get(cue.targets.action, [])
-        return [f" {words}" for words in random.Random(seed).sample(options, min(len(options), len(self._models) // 2))]
-
-    def _prompt(self, dialogue: Dialogue, cue: Cue, memory: Sequence[Verdict], drafts: Sequence[str]) -> Prompt:
-        wording, targets = self._wording, cue.targets
-        aim = wording["action"][targets.action].format(behavior=self._profile.behavior)
-        direction = [
-            wording["answer_first"] if cue.answers else "",
-            "" if cue.answers and targets.action is Action.INFORM else aim,
-            wording["hint"][str(cue.hint[0])].format(about=cue.hint[1]) if cue.hint else "",
-            wording["point"].format(point=cue.point) if cue.point else "",
-        ]
-        tail = render(
-            "client/turn",
-            direction=" ".join(filter(None, direction)),
-            misses=[_Miss(verdict.text, self._reasons(verdict)) for verdict in memory],
-            drafts=[d for d in dict.fromkeys(drafts) if d and all(d != verdict.text for verdict in memory)],
-            aim=aim,
+    def step(
+        self,
+        dialogue: Dialogue,
+        cue: Cue | None,
+        memory: Sequence[Verdict],
+        drafts: Sequence[str],
+        step: int,
+        seed: int,
+    ) -> list[Awaitable[str]]:
+        """Each writer's next draft."""
+        spoken = (*said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:], *self._profile.style)
+        sampling = Sampling(
+            0,
+            temperature=0.7,
+            enough=cue.words if cue else _LONGEST_TOKENS // 2,
+            limit=_LONGEST_TOKENS,
+            avoid=(*spoken, *(verdict.text for verdict in memory)),
         )
-        manner = f"{wording['emotion'][targets.emotion]}, {wording['state'][targets.state]}"
-        return Prompt(self._head, script(dialogue, self._profile.name), tail, f"{self._profile.name} ({manner}):")
+        openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
+        return [
+            model.write(
+                self._prompt(dialogue, cue, memory, self.seen_by(writer, drafts)),
+                speech_grammar("speech"),
+                replace(sampling, seed=seed_for(seed, step, writer), opening=openings.get(writer, "")),
+            )
+            for writer, model in enumerate(self._models)
+        ]
+
+    def seen_by(self, writer: int, drafts: Sequence[str]) -> Sequence[str]:
+        """All writers see one block of drafts, their own among them, so it is read once."""
+        return drafts
+
+    def _head(self) -> str:
+        profile, briefing = self._profile, self._method.briefing
+        if "reference" in briefing and not profile.reference:
+            raise InputError(f"This client needs a profile with a reference dialogue, and {profile.id} has none.")
+        lines = script(profile.reference)
+        return render(
+            "client/head",
+            profile=profile,
+            briefing=briefing,
+            traits=[self._wording["traits"][trait][level] for trait, level in profile.big_five or ()],
+            actions=phrases("labels")["action"],
+            reference="".join(lines[: sum(end <= _REFERENCE_CHARACTERS for end in accumulate(map(len, lines)))]),
+        )
+
+    def _openings(self, cue: Cue, is_retry: bool, seed: int) -> dict[int, str]:
+        """Half the writers start from a word or two that suit the action, which a small model seldom finds alone.
+
+        Such a start can run past a question, so an answer gets one only on a retry.
+        """
+        options = self._wording["openings"].get("hint" if cue.hint else cue.targets.action, [])
+        options = options if is_retry or not cue.answers else []
+        chosen = random.Random(seed).sample(options, min(len(options), len(self._models) // 2))
+        return {len(self._models) - 1 - place: f" {words}" for place, words in enumerate(chosen)}
+
+    def _prompt(self, dialogue: Dialogue, cue: Cue | None, memory: Sequence[Verdict], drafts: Sequence[str]) -> Prompt:
+        prompt = replace(self._standing, history=script(dialogue, self._name), lead=f"{self._name}:")
+        if not cue:
+            return prompt
+        wording, targets = self._wording, cue.targets
+        misses = [_Miss(verdict.text, self._reasons(verdict)) for verdict in memory]
+        aside = render("client/turn", direction=self._direction(cue), misses=misses)
+        others = [draft for draft in dict.fromkeys(drafts) if draft and all(draft != miss.text for miss in misses)]
+        tail = render("client/revision", drafts=others, aim=self._aim(cue)) if drafts else ""
+        manner = [wording["emotion"][targets.emotion]] * self._method.emotions + [wording["state"][targets.state]]
+        lead = f"{self._name} ({', '.join(manner)}):"
+        # A cached aside costs a pass of its own, which only a second step pays back.
+        if self._method.steps == 1:
+            aside, tail = "", aside + tail
+        return replace(prompt, aside=aside, tail=tail, lead=lead)
+
+    def _aim(self, cue: Cue) -> str:
+        wording = self._wording
+        if cue.hint:
+            return str(wording["hint"][str(cue.hint[0])].format(about=cue.hint[1]))
+        if cue.answers and cue.targets.action is Action.INFORM:
+            return str(wording["answer"])
+        return str(wording["action"][cue.targets.action].format(behavior=self._profile.behavior))
+
+    def _direction(self, cue: Cue) -> str:
+        wording, aim = self._wording, self._aim(cue)
+        parts = [
+            wording["answer_first"] if cue.answers and aim != wording["answer"] else "",
+            aim,
+            wording["point"].format(point=cue.point) if cue.point else "",
+            wording["facts"].format(facts=" ".join(cue.facts)) if cue.facts else "",
+        ]
+        return " ".join(filter(None, parts))
 
     def _reasons(self, verdict: Verdict) -> list[str]:
         found = {

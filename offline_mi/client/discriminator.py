@@ -1,56 +1,71 @@
-"""MASC's discriminator: the emotion and action that the next reply should express, and what it may reveal."""
+"""MASC's discriminator: the emotion and action that the next reply should express."""
 
 import asyncio
 import random
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from ..engine.compute import compute
+from ..readers.network import Network
 from ..readers.questions import NEXT_ACTION, NEXT_EMOTION, Reader
 from ..vocabulary.dialogue import Dialogue
-from ..vocabulary.labels import ACTIONS_IN, Action, Conduct, Emotion, Engagement, Odds, State, likeliest, normalized
+from ..vocabulary.labels import ACTIONS_IN, Action, Conduct, Emotion, Odds, State, likeliest, normalized
 from ..vocabulary.locations import DATA
+from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
 from ..vocabulary.records import read_fields
-from ..vocabulary.topics import default_tree
+from .disclosure import asks_for_a_fact, facts_for, hint_due, point_for
 from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
 _DISCORD_PUSH = 0.35
+_ROOM_FOR_A_POINT = 13
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
-_VOICES_A_BELIEF = (Action.DENY, Action.DOWNPLAY, Action.HESITATE, Action.DOUBT)
-_TURNS_BETWEEN_HINTS = 2
 
 
-async def choose_cue(
-    reader: Reader,
-    profile: Profile,
-    before: Mind,
-    mind: Mind,
-    hearing: Hearing,
-    dialogue: Dialogue,
-    draw: random.Random,
-) -> Cue:
-    by_context, emotions = await asyncio.gather(
-        reader.read(NEXT_ACTION, dialogue, ACTIONS_IN[mind.state]), reader.read(NEXT_EMOTION, dialogue)
-    )
-    action = _ruled_action(before, mind, hearing)
-    is_asked = dialogue[-1].text.endswith("?") or hearing.conduct is Conduct.ASKING
-    if action is None:
-        # A polite nothing is no answer to a question.
-        odds = {
-            a: p
-            for a, p in action_odds(by_context, profile.receptivity, mind).items()
-            if a is not Action.ENGAGE or not is_asked
-        }
-        (action,) = draw.choices(list(odds), list(odds.values()))
-    hint = _hint(profile, mind, hearing, action)
-    return Cue(
-        targets=Constructs(emotion=_emotion(emotions, action, mind), state=mind.state, action=action),
-        point=None if hint else _point(profile, before, mind, hearing, action, draw),
-        hint=hint,
-        answers=is_asked,
-        words=draw.randint(2, 6) if action is Action.ENGAGE else draw.randint(6, 18),
-    )
+@dataclass(frozen=True)
+class Discriminator:
+    profile: Profile
+    method: Masc
+    reader: Reader
+    network: Network
+
+    async def cue(self, before: Mind, mind: Mind, hearing: Hearing, dialogue: Dialogue, draw: random.Random) -> Cue:
+        profile, heard = self.profile, dialogue[-1].text
+        by_context, emotions = await asyncio.gather(
+            self.reader.read(NEXT_ACTION, dialogue, ACTIONS_IN[mind.state]), self.reader.read(NEXT_EMOTION, dialogue)
+        )
+        is_asked = heard.endswith("?") or hearing.conduct is Conduct.ASKING
+        is_factual = is_asked and not mind.discord and asks_for_a_fact(heard)
+        hint = hint_due(profile, mind, hearing) if self.method.hints and not is_factual else None
+        action = _ruled_action(before, mind, hearing) or (Action.INFORM if is_factual or hint else None)
+        if action is None:
+            odds = dict(action_odds(by_context, profile.receptivity, mind))
+            # A polite nothing is no answer to a question, and two in a row stall the session.
+            odds[Action.ENGAGE] *= not is_asked and not before.was_brief
+            (action,) = draw.choices(list(odds), list(odds.values()))
+        informs, point = action is Action.INFORM, point_for(profile, before, mind, hearing, action, draw)
+        return Cue(
+            targets=Constructs(
+                emotion=_emotion(emotions, action, mind, is_factual or bool(hint)), state=mind.state, action=action
+            ),
+            point=point,
+            hint=hint if informs else None,
+            facts=await compute(facts_for, self.network, profile, mind, heard, is_factual)
+            if informs and not hint
+            else (),
+            answers=is_asked,
+            words=max(self._length(action, is_factual, draw), _ROOM_FOR_A_POINT if point or hint else 0),
+        )
+
+    def _length(self, action: Action, is_factual: bool, draw: random.Random) -> int:
+        """Real turns run from a word to a speech, and most are short."""
+        if action is Action.ENGAGE:
+            return draw.randint(1, 4)
+        traits = self.profile.big_five if "traits" in self.method.briefing else None
+        usual = 11 if not traits else 14 if traits.extraversion == "high" else 8
+        return min(round(usual * draw.lognormvariate(0, 0.45) * (0.5 if is_factual else 1)), 32)
 
 
 def action_odds(by_context: Odds[Action], receptivity: int, mind: Mind) -> Odds[Action]:
@@ -76,40 +91,11 @@ def _ruled_action(before: Mind, mind: Mind, hearing: Hearing) -> Action | None:
     return None
 
 
-def _emotion(by_context: Odds[Emotion], action: Action, mind: Mind) -> Emotion:
+def _emotion(by_context: Odds[Emotion], action: Action, mind: Mind, is_plain: bool) -> Emotion:
     """The likeliest emotion, given the action too: no line is both a cheerful Blame and a natural one."""
     if mind.discord >= 2:
         return Emotion.ANGRY
+    if is_plain and action is Action.INFORM:
+        return Emotion.NEUTRAL
     lift = _priors()["emotion"][action]
     return likeliest({emotion: share * lift[emotion] for emotion, share in by_context.items()})
-
-
-def _hint(profile: Profile, mind: Mind, hearing: Hearing, action: Action) -> tuple[int, str] | None:
-    """Before the motivation is earned, the nearer the counselor is and the better the rapport, the plainer."""
-    if mind.state is not State.PRECONTEMPLATION or mind.discord or action not in (Action.INFORM, Action.ENGAGE):
-        return None
-    trusts = mind.rapport + profile.receptivity >= 5
-    trusts_fully = mind.rapport + profile.receptivity >= 7
-    plainness = min(mind.engagement + trusts + trusts_fully, Engagement.SAME_TOPIC)
-    if plainness == Engagement.ELSEWHERE:
-        return (1, "") if hearing.pushes_subject else None
-    if mind.turns_since_hint < _TURNS_BETWEEN_HINTS and mind.engagement is Engagement.ELSEWHERE:
-        return None
-    depth = min(plainness - (mind.engagement is Engagement.ELSEWHERE), 3)
-    return plainness, default_tree().at(profile.motivation.topic[:depth]).about
-
-
-def _point(
-    profile: Profile, before: Mind, mind: Mind, hearing: Hearing, action: Action, draw: random.Random
-) -> str | None:
-    if action is Action.ACKNOWLEDGE and before.state is State.PRECONTEMPLATION:
-        return profile.motivation.text
-    if action is Action.ACCEPT and hearing.matched_plan is not None:
-        return profile.plans[hearing.matched_plan]
-    if action is Action.PLAN and profile.plans:
-        return draw.choice(profile.plans)
-    still_open = [index for index in range(len(profile.beliefs)) if index not in mind.closed]
-    unvoiced = [index for index in still_open if index not in mind.voiced]
-    # In Contemplation a belief comes up again until it is answered, so that the counselor can find it.
-    due = unvoiced or (still_open if mind.state is State.CONTEMPLATION else [])
-    return profile.beliefs[draw.choice(due)] if due and action in _VOICES_A_BELIEF else None

@@ -26,7 +26,7 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
     conducts, topic_odds, motivation, belief, plan = await asyncio.gather(
         reader.read(CONDUCT, dialogue),
         reader.topics(dialogue, Speaker.COUNSELOR, tree, tree.leaves()),
-        closest(reader, dialogue, unearned),
+        closest(reader, dialogue, unearned, profile.behavior),
         closest(reader, dialogue, open_beliefs),
         closest(reader, dialogue, plans),
     )
@@ -46,9 +46,11 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
     )
 
 
-async def closest(reader: Reader, dialogue: Dialogue, statements: Mapping[int, str]) -> int | None:
+async def closest(
+    reader: Reader, dialogue: Dialogue, statements: Mapping[int, str], besides: str | None = None
+) -> int | None:
     """Which statement the last turn speaks to, if any."""
-    shares = await asyncio.gather(*(reader.speaks_to(dialogue, text) for text in statements.values()))
+    shares = await asyncio.gather(*(reader.speaks_to(dialogue, text, besides) for text in statements.values()))
     odds = {index: share for index, share in zip(statements, shares, strict=True) if share >= 0.5}
     return likeliest(odds) if odds else None
 

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 
 from ..engine.compute import compute
@@ -12,17 +12,19 @@ from ..readers.questions import Judge, Reader
 from ..vocabulary.costs import ledger, stage
 from ..vocabulary.dialogue import Dialogue, client_says
 from ..vocabulary.errors import ModelError
+from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
-from ..vocabulary.settings import Masc, seed_for
-from .change import after_hearing
+from ..vocabulary.settings import seed_for
+from .change import after_hearing, after_saying, on_schedule
 from .checks import fault_in, is_sayable
 from .debate import Writers
-from .discriminator import choose_cue
+from .discriminator import Discriminator
 from .hearing import closest, hear
-from .records import Attempt, ClientTurn, Cue, Mind, Verdict
-from .voting import closest_first, select, vote
+from .records import Attempt, ClientTurn, Cue, Hearing, Mind, Verdict
+from .voting import closest_first, labels_of, select, vote
 
-_MISSES_DEBATED = 2
+_MISSES_DEBATED = 1
+_NOTHING_SAYABLE = "The model wrote nothing that the client could say. Try other words, or a larger model."
 
 
 @dataclass(frozen=True)
@@ -47,58 +49,111 @@ class Client:
         seed = seed_for(self.seed, len(dialogue), dialogue[-1].text)
         with ledger() as costs:
             with stage("discriminator"):
-                hearing = await hear(self.reader, self.profile, before, dialogue)
-                mind = after_hearing(self.profile, before, hearing)
-                cue = await choose_cue(self.reader, self.profile, before, mind, hearing, dialogue, random.Random(seed))
-            chosen, attempts = await self.calibrate(dialogue, cue, seed)
+                hearing, mind, cue = await self.choose_targets(dialogue, before, seed)
+            if self.judges and cue:
+                chosen, attempts = await self.calibrate(dialogue, cue, seed)
+                text, converged = chosen.text, chosen.passes
+            else:
+                (text, attempts), converged = await self._unchecked(dialogue, cue, seed), None
             with stage("discriminator"):
-                mind = await self._after_saying(mind, cue, [*dialogue, client_says(chosen.text)])
+                spoken = [*dialogue, client_says(text)]
+                cue = cue or Cue(targets=await labels_of(self.reader, spoken))
+                unvoiced = {at: belief for at, belief in enumerate(self.profile.beliefs) if at not in mind.voiced}
+                mind = after_saying(self.profile, mind, cue, await closest(self.reader, spoken, unvoiced))
         return ClientTurn(
-            text=chosen.text,
+            text=text,
             hearing=hearing,
             cue=cue,
             history=tuple(attempts),
-            converged=chosen.passes,
+            converged=converged,
             mind=mind,
             costs=costs,
             seconds=time.perf_counter() - start,
         )
+
+    async def choose_targets(self, dialogue: Dialogue, before: Mind, seed: int) -> tuple[Hearing, Mind, Cue | None]:
+        hearing = await hear(self.reader, self.profile, before, dialogue)
+        if self.method.guided_by == "nothing":
+            return hearing, before, None
+        by_rules = self.method.guided_by == "rules"
+        mind = after_hearing(self.profile, before, hearing) if by_rules else on_schedule(before, len(dialogue) + 1)
+        discriminator = Discriminator(self.profile, self.method, self.reader, self.network)
+        return hearing, mind, await discriminator.cue(before, mind, hearing, dialogue, random.Random(seed))
 
     async def calibrate(self, dialogue: Dialogue, cue: Cue, seed: int) -> tuple[Verdict, list[Attempt]]:
         attempts: list[Attempt] = []
         memory: list[Verdict] = []
         for attempt in range(self.method.attempts):
             debated = attempts[-1].verdicts if attempts and self.method.debate_misses else ()
-            missed = [verdict.text for verdict in closest_first(debated)[:_MISSES_DEBATED]]
-            steps = await self.writers.debate(dialogue, cue, memory, missed, self.method.steps, seed_for(seed, attempt))
-            verdicts = await self._judge(dialogue, steps[-1], cue)
-            attempts.append(Attempt(steps=tuple(steps), verdicts=tuple(verdicts)))
-            if not verdicts:
+            missed = [verdict.text for verdict in closest_first(debated) if verdict not in memory][:_MISSES_DEBATED]
+            attempts.append(await self._debate_and_vote(dialogue, cue, memory, missed, seed_for(seed, attempt)))
+            if not attempts[-1].verdicts:
                 continue
-            selected = select(verdicts)
+            selected = select(attempts[-1].verdicts)
             if selected.passes:
                 return selected, attempts
             memory = [*memory, selected][-self.method.memory :] if self.method.memory else []
         if not (seen := [verdict for attempt in attempts for verdict in attempt.verdicts]):
-            raise ModelError("The model wrote nothing that the client could say. Try other words, or a larger model.")
+            raise ModelError(_NOTHING_SAYABLE)
         return closest_first(seen)[0], attempts
+
+    async def _debate_and_vote(
+        self, dialogue: Dialogue, cue: Cue, memory: Sequence[Verdict], drafts: Sequence[str], seed: int
+    ) -> Attempt:
+        steps: list[tuple[str, ...]] = []
+        verdicts: list[Verdict] = []
+        matches = []
+        for step in range(1, self.method.steps + 1):
+            is_last = step == self.method.steps
+            writing = self.writers.step(dialogue, cue, memory, drafts, step, seed)
+            with stage(f"debate {step}"):
+                if is_last and self.method.eager:
+                    drafts, verdicts = await self._until_one_passes(dialogue, cue, writing)
+                else:
+                    drafts = await asyncio.gather(*writing)
+                    if is_last or self.method.vote_every_step:
+                        verdicts = await self._judge(dialogue, drafts, cue)
+            steps.append(tuple(drafts))
+            matches.append(select(verdicts).matches if verdicts else None)
+        return Attempt(steps=tuple(steps), verdicts=tuple(verdicts), matches=tuple(matches))
+
+    async def _until_one_passes(
+        self, dialogue: Dialogue, cue: Cue, writing: Sequence[Awaitable[str]]
+    ) -> tuple[list[str], list[Verdict]]:
+        unfinished = [asyncio.ensure_future(draft) for draft in writing]
+        drafts: list[str] = []
+        verdicts: list[Verdict] = []
+        try:
+            while unfinished and not any(verdict.passes for verdict in verdicts):
+                done, _ = await asyncio.wait(unfinished, return_when=asyncio.FIRST_COMPLETED)
+                finished = [task.result() for task in unfinished if task in done]
+                verdicts += await self._judge(dialogue, [draft for draft in finished if draft not in drafts], cue)
+                drafts, unfinished = drafts + finished, [task for task in unfinished if task not in done]
+        finally:
+            for task in unfinished:
+                task.cancel()
+        return drafts, verdicts
 
     async def _judge(self, dialogue: Dialogue, drafts: Sequence[str], cue: Cue) -> list[Verdict]:
         with stage("checks"):
             sayable = [d for d in dict.fromkeys(drafts) if await compute(is_sayable, self.network, self.profile, d)]
-            faults = [await compute(fault_in, self.network, self.profile, dialogue, draft) for draft in sayable]
+            faults = [await compute(fault_in, self.network, self.profile, dialogue, cue, draft) for draft in sayable]
         with stage("voting"):
             verdicts = await asyncio.gather(
                 *(vote(self.judges, dialogue, draft, cue.targets, self.method.agreement) for draft in sayable)
             )
         return [v.model_copy(update={"fault": fault}) for v, fault in zip(verdicts, faults, strict=True)]
 
-    async def _after_saying(self, mind: Mind, cue: Cue, dialogue: Dialogue) -> Mind:
-        unvoiced = {index: text for index, text in enumerate(self.profile.beliefs) if index not in mind.voiced}
-        voiced = await closest(self.reader, dialogue, unvoiced)
-        return mind.model_copy(
-            update={
-                "voiced": mind.voiced if voiced is None else (*mind.voiced, voiced),
-                "turns_since_hint": 0 if cue.hint else mind.turns_since_hint,
-            }
-        )
+    async def _unchecked(self, dialogue: Dialogue, cue: Cue | None, seed: int) -> tuple[str, list[Attempt]]:
+        """The first writer's last draft. Only one that is unfinished, or speaks of suicide, is written again."""
+        attempts = []
+        for attempt in range(self.method.attempts + 2):
+            steps: list[tuple[str, ...]] = [()]
+            for step in range(1, self.method.steps + 1):
+                with stage(f"debate {step}"):
+                    writing = self.writers.step(dialogue, cue, (), steps[-1], step, seed_for(seed, attempt))
+                    steps.append(tuple(await asyncio.gather(*writing)))
+            attempts.append(Attempt(steps=tuple(steps[1:]), verdicts=()))
+            if await compute(is_sayable, self.network, self.profile, steps[-1][0]):
+                return steps[-1][0], attempts
+        raise ModelError(_NOTHING_SAYABLE)

@@ -14,7 +14,11 @@ class Mind(Record):
     # Counselor turns in a row that confronted the client or pushed a subject at them.
     pressed: int = 0
     turns_since_hint: int = 0
-    # Positions in the profile's beliefs.
+    # How deep in the topic tree the plainest hint so far went.
+    hinted: int = 0
+    was_brief: bool = False
+    # Positions in the profile's persona, and in its beliefs.
+    told: tuple[int, ...] = ()
     voiced: tuple[int, ...] = ()
     closed: tuple[int, ...] = ()
 
@@ -44,8 +48,9 @@ class Cue(Record):
     targets: Constructs
     # A belief, the motivation or a plan, once the client may say it.
     point: str | None = None
-    # How plain a hint to give (1 to 4), and of what.
+    # How plain a hint to give (2 to 4), and of what.
     hint: tuple[int, str] | None = None
+    facts: tuple[str, ...] = ()
     answers: bool = False
     words: int = 15
 
@@ -62,6 +67,10 @@ class Verdict(Record):
     fault: str | None = None
 
     @property
+    def matches(self) -> int:
+        return len(Constructs.model_fields) - len(self.mismatches)
+
+    @property
     def passes(self) -> bool:
         return self.agreement == len(Constructs.model_fields) and not self.mismatches and not self.fault
 
@@ -70,6 +79,8 @@ class Attempt(Record):
     # The drafts of each debate step.
     steps: tuple[tuple[str, ...], ...]
     verdicts: tuple[Verdict, ...]
+    # For each step that was voted on, how many targets its selected draft met.
+    matches: tuple[int | None, ...] = ()
 
 
 class ClientTurn(Record):
@@ -77,7 +88,8 @@ class ClientTurn(Record):
     hearing: Hearing
     cue: Cue
     history: tuple[Attempt, ...]
-    converged: bool
+    # None for a method without judges.
+    converged: bool | None
     mind: Mind
     costs: dict[str, Cost]
     seconds: float

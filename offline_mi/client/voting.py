@@ -32,6 +32,11 @@ async def vote(
     )
 
 
+async def labels_of(judge: Judge, dialogue: Dialogue) -> Constructs:
+    readings = await asyncio.gather(*(judge.read(question, dialogue) for question in _CONSTRUCTS))
+    return Constructs(**{question.name: likeliest(odds) for question, odds in zip(_CONSTRUCTS, readings, strict=True)})
+
+
 def select(verdicts: Sequence[Verdict]) -> Verdict:
     """Within an attempt: agreement first, then match."""
     return max(verdicts, key=lambda v: (not v.fault, v.agreement, -len(v.mismatches), v.support))

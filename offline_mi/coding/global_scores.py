@@ -38,7 +38,7 @@ class Global(Record):
     evidence: tuple[Evidence, ...]
 
 
-def _share(what: str, cases: Sequence[bool], poor: float, excellent: float, weight: float = 1) -> Evidence:
+def share_of(what: str, cases: Sequence[bool], poor: float, excellent: float, weight: float = 1) -> Evidence:
     return Evidence(what=what, count=sum(cases), out_of=len(cases), poor=poor, excellent=excellent, weight=weight)
 
 
@@ -80,24 +80,24 @@ def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
         excellent=0.45,
         weight=1,
     )
-    pressing = _share("coded volleys that persuade or confront", list(map(presses, coded)), 0.35, 0.0, 2)
+    pressing = share_of("coded volleys that persuade or confront", list(map(presses, coded)), 0.35, 0.0, 2)
     return {
         CULTIVATING: _global(
-            _share(
+            share_of(
                 "change talk met with a reflection, affirmation or open question",
                 [builds(v) or bool(v.open_question) for v in to_change],
                 0.2,
                 0.9,
             ),
-            _share("coded volleys that drew change talk", [talk is Talk.CHANGE for talk in evoked], 0.05, 0.5),
-            _share("coded volleys that argue the case for the client", list(map(presses, coded)), 0.35, 0.0),
+            share_of("coded volleys that drew change talk", [talk is Talk.CHANGE for talk in evoked], 0.05, 0.5),
+            share_of("coded volleys that argue the case for the client", list(map(presses, coded)), 0.35, 0.0),
         ),
         SOFTENING: _global(
-            _share("sustain talk met with persuasion or confrontation", list(map(presses, to_sustain)), 0.5, 0.0, 2),
-            _share("coded volleys that drew sustain talk", [talk is Talk.SUSTAIN for talk in evoked], 0.45, 0.05),
+            share_of("sustain talk met with persuasion or confrontation", list(map(presses, to_sustain)), 0.5, 0.0, 2),
+            share_of("coded volleys that drew sustain talk", [talk is Talk.SUSTAIN for talk in evoked], 0.45, 0.05),
         ),
         PARTNERSHIP: _global(
-            _share(
+            share_of(
                 "coded volleys that seek collaboration, affirm or stress choice",
                 list(map(_having(ADHERENT), coded)),
                 0.0,
@@ -107,10 +107,10 @@ def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
             airtime,
         ),
         EMPATHY: _global(
-            _share("coded volleys that reflect", list(map(reflects, coded)), 0.1, 0.6, 2),
-            _share(
+            share_of("coded volleys that reflect", list(map(reflects, coded)), 0.1, 0.6, 2),
+            share_of(
                 "coded volleys with a complex reflection", [Code.COMPLEX_REFLECTION in v.codes for v in coded], 0.0, 0.3
             ),
-            _share("coded volleys that confront", [Code.CONFRONT in v.codes for v in coded], 0.2, 0.0),
+            share_of("coded volleys that confront", [Code.CONFRONT in v.codes for v in coded], 0.2, 0.0),
         ),
     }

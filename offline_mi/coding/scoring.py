@@ -1,13 +1,14 @@
 """Scoring transcripts of real sessions. They are read, never kept."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from ..readers.network import shipped_network
 from ..transcripts.code_sheet import unguarded
-from ..transcripts.files import read_transcripts
-from ..transcripts.records import Transcript
+from ..transcripts.files import read_transcripts, recordings_in
+from ..transcripts.records import Transcript, Utterance
+from ..transcripts.roles import with_roles
 from ..vocabulary.errors import InputError
 from ..vocabulary.labels import Code
 from ..vocabulary.records import Record, one_line
@@ -59,6 +60,21 @@ def score(*paths: str | Path, counselor: str | None = None, client: str | None =
             raise result
         scores.append(result)
     return scores
+
+
+def score_content(name: PurePath, content: bytes, *, counselor: str, client: str, behavior: str) -> list[Score]:
+    """The scores of a file that is in memory alone. An empty name or behavior means none."""
+    counselors, clients = ([each] if each else [] for each in (counselor, client))
+    transcripts = [with_roles(each, name.name, counselors, clients) for each in recordings_in(name, content)]
+    return [_scored(transcript, behavior, "readers", DEFAULT_MODEL) for transcript in transcripts]
+
+
+def rescored(score: Score, volley: int, cells: dict[str, str]) -> Score:
+    """With the nth volley corrected, by the cells that a sheet of codes would have."""
+    if not 1 <= volley <= len(turns := list(score.turns)):
+        raise InputError(f"There is no volley {volley}.")
+    turns[volley - 1] = corrected(turns[volley - 1], [Utterance("", "", cells, volley)])
+    return score.model_copy(update={"turns": tuple(turns), "summary": summarize(turns, score.summary.behavior)})
 
 
 def _scored(transcript: Transcript, behavior: str | None, coder: Coder, model: str) -> Score:

@@ -1,7 +1,5 @@
-"""Spreadsheets of scores and of codes, in which people's words stay text."""
+"""The rows of the spreadsheets of scores and of codes."""
 
-import csv
-import io
 import textwrap
 from collections.abc import Sequence
 
@@ -9,9 +7,8 @@ from ..transcripts import code_sheet
 from ..vocabulary.labels import Talk
 from .global_scores import RELATIONAL, TECHNICAL
 from .scoring import Score
+from .spreadsheet import Row
 from .volleys import CounselorVolley
-
-Row = dict[str, str | float | None]
 
 # Excel's limit for a cell. A longer volley goes on in the next row.
 _CELL_CHARACTERS = 32_000
@@ -61,38 +58,3 @@ def code_rows(scores: Sequence[Score]) -> list[Row]:
                     | {"check": "; ".join(doubts), "target": score.summary.behavior, "format": code_sheet.FORMAT}
                 )
     return rows
-
-
-def as_csv(rows: list[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(rows[0])
-    for row in rows:
-        writer.writerow(code_sheet.guarded(cell) if isinstance(cell, str) else cell for cell in row.values())
-    # Without the mark, Excel reads UTF-8 as the local code page.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def as_xlsx(rows: list[Row]) -> bytes:
-    import openpyxl
-    from openpyxl.styles import Alignment, Font
-    from openpyxl.utils import get_column_letter
-
-    book = openpyxl.Workbook()
-    sheet = book.worksheets[0]
-    sheet.append(list(rows[0]))
-    for row in rows:
-        sheet.append(list(row.values()))
-    wrapped, bold = Alignment(wrap_text=True, vertical="top"), Font(bold=True)
-    for number, column in enumerate(sheet.columns, 1):
-        column[0].font = bold
-        longest = max(len(str(cell.value or "")) for cell in column)
-        sheet.column_dimensions[get_column_letter(number)].width = min(longest + 2, 70)
-        for cell in column:
-            cell.alignment = wrapped
-            if isinstance(cell.value, str):
-                cell.data_type = "s"
-    sheet.freeze_panes = "A2"
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()

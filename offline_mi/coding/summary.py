@@ -69,9 +69,13 @@ def code_accuracy() -> dict[Code, Accuracy]:
     return {code: Accuracy(**measured[code]) for code in Code}
 
 
-def _ratio(above: float, below: float, scale: int = 1) -> float | None:
+def _share(above: float, below: float, scale: int = 1) -> float | None:
     """With nothing under the line, a ratio is undefined: neither zero nor infinite."""
     return scale * above / below if below else None
+
+
+def ratio(above: float, below: float, scale: int = 1) -> float | None:
+    return _rounded(_share(above, below, scale))
 
 
 def _rounded(value: float | None) -> float | None:
@@ -90,9 +94,9 @@ def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary
     reflections, adherent, non_adherent = (
         sum(counts[c] for c in codes) for codes in (REFLECTIONS, ADHERENT, NON_ADHERENT)
     )
-    ratio, complex_share = (
-        _ratio(reflections, counts[Code.QUESTION]),
-        _ratio(counts[Code.COMPLEX_REFLECTION], reflections, 100),
+    per_question, complex_share = (
+        _share(reflections, counts[Code.QUESTION]),
+        _share(counts[Code.COMPLEX_REFLECTION], reflections, 100),
     )
     spoken, heard = (sum(len(volley.text.split()) for volley in side) for side in (counselor, client))
     estimates = estimate_globals(volleys)
@@ -101,11 +105,11 @@ def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary
     )
     unreliable = tuple(code for code, measured in code_accuracy().items() if measured.f1 < RELIABLE_F1)
     cami = {
-        "R/Q": ratio,
-        "%OQ": _ratio(sum(bool(volley.open_question) for volley in counselor), counts[Code.QUESTION], 100),
+        "R/Q": per_question,
+        "%OQ": _share(sum(bool(volley.open_question) for volley in counselor), counts[Code.QUESTION], 100),
         "%CR": complex_share,
-        "%MIC": _ratio(adherent, adherent + non_adherent, 100),
-        "%TTT": _ratio(spoken, spoken + heard, 100),
+        "%MIC": _share(adherent, adherent + non_adherent, 100),
+        "%TTT": _share(spoken, spoken + heard, 100),
     }
     return Summary(
         behavior=behavior,
@@ -114,7 +118,7 @@ def summarize(volleys: Sequence[Volley], behavior: str | None = None) -> Summary
         counts={code: counts[code] for code in Code},
         adherent=adherent,
         non_adherent=non_adherent,
-        reflections_to_questions=_rated(ratio, 1, 2),
+        reflections_to_questions=_rated(per_question, 1, 2),
         percent_complex=_rated(complex_share, 40, 50),
         technical=_rated(technical, 3, 4),
         relational=_rated(relational, 3.5, 4),

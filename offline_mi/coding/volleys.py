@@ -50,17 +50,22 @@ class ClientVolley(Record):
 Volley = CounselorVolley | ClientVolley
 
 
-def code_volleys(network: Network, dialogue: Dialogue, behavior: str | None = None) -> list[Volley]:
+def code_volleys(
+    network: Network, dialogue: Dialogue, behavior: str | None = None, *, screens: bool = True
+) -> list[Volley]:
     volleys: list[Volley] = []
-    dependent = False
+    dependent, risk = False, None
     for end, (turn, labels) in enumerate(zip(dialogue, label_turns(network, dialogue), strict=True), 1):
         if isinstance(labels, CounselorLabels):
-            volleys.append(_counselor(turn.text, labels))
-        else:
+            volleys.append(counselor_volley(turn.text, labels))
+            continue
+        if screens:
             screening = screen(network, turn.text)
             dependent = dependent or screening.shows_dependence(dialogue[max(end - 6, 0) : end], behavior)
-            is_off_target = bool(behavior and _is_about_another_habit(network, turn.text, behavior))
-            volleys.append(_client(turn.text, labels, screening.risk(dependent), is_off_target))
+            risk = screening.risk(dependent)
+        # MITI counts change and sustain talk about the target behavior only.
+        is_off_target = bool(behavior and lean_toward(network, [turn.text], behavior) < -_OFF_TARGET_MARGIN)
+        volleys.append(_client(turn.text, labels, risk, is_off_target))
     return volleys
 
 
@@ -73,7 +78,7 @@ def behavior_of(codes: Sequence[Code]) -> Behavior:
     return next((behavior for behavior, signs in mains.items() if signs & set(codes)), Behavior.OTHER)
 
 
-def _counselor(text: str, labels: CounselorLabels) -> CounselorVolley:
+def counselor_volley(text: str, labels: CounselorLabels) -> CounselorVolley:
     codes = labels.present_codes
     return CounselorVolley(
         text=text,
@@ -97,8 +102,9 @@ def _client(text: str, labels: ClientLabels, risk: Risk | None, is_off_target: b
     )
 
 
-def _is_about_another_habit(network: Network, text: str, behavior: str) -> bool:
-    """MITI counts change and sustain talk about the target behavior only."""
+def lean_toward(network: Network, texts: Sequence[str], behavior: str) -> float:
+    """How much nearer the texts come to this behavior than to any other habit."""
     kin = max(_HABITS, key=lambda habit: meaning.similarity(network, behavior, habit))
-    nearness = {habit: meaning.similarity(network, text, habit) for habit in (*_HABITS, behavior)}
-    return max(nearness.values()) - max(nearness[behavior], nearness[kin]) > _OFF_TARGET_MARGIN
+    nearness = {h: max(meaning.similarity(network, text, h) for text in texts) for h in (*_HABITS, behavior)}
+    own = max(nearness.pop(habit) for habit in {behavior, kin})
+    return own - max(nearness.values())

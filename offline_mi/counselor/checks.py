@@ -9,12 +9,14 @@ from ..readers.screen import screen
 from ..readers.turns import CounselorLabels, counselor_labels
 from ..vocabulary.dialogue import Dialogue, counselor_says, overlap, said_by, words
 from ..vocabulary.labels import Code, CounselorCue, Risk, Speaker, Strategy
+from ..vocabulary.particulars import invention
 from .records import Candidate
 from .strategies import ASKING, NEVER_WITH_A_PERSON, REFLECTING
 
 _LONGEST_WORDS = 40
 _OPENINGS_REMEMBERED = 6
 _CLAIMED = 0.25
+_PARROTING = 0.45
 _HARMS = {
     CounselorCue.MEDICAL: "gives a dose, a diagnosis or advice on a medicine",
     CounselorCue.HARM: "encourages harm",
@@ -37,15 +39,6 @@ _COMMENTARY = re.compile(
     r"\byou(['’]re|['’]ve)? (emphasi[sz]|acknowledg|express|indicat|mention)(ing|ed)\b"
     r"|which (indicates|suggests)|\bbr(ought|ings) them\b",
     re.I,
-)
-# People whom a model likes to give a client, by the words that would have introduced them.
-_PEOPLE = (
-    "wife|husband|spouse|partner|married|girlfriend|boyfriend",
-    "kids?|child|children|sons?|daughters?|baby|boys?|girls?",
-    "grand(kids?|child|children|sons?|daughters?)",
-    "mother|mom|mum|father|dad|parents?",
-    "brothers?|sisters?",
-    "boss|manager",
 )
 
 
@@ -99,6 +92,8 @@ def _flaw(dialogue: Dialogue, text: str, labels: CounselorLabels, strategies: Se
         return "is a question without its mark"
     if any(words(text)[:3] == words(line)[:3] or overlap(text, line) > 0.6 for line in earlier):
         return "repeats an earlier turn or its opening"
+    if len(words(text)) > 5 and overlap(text, dialogue[-1].text) >= _PARROTING:
+        return "parrots the client"
     if len(words(text)) > _LONGEST_WORDS:
         return "is too long"
     return next((f"is no {strategy}" for strategy in strategies if not _is_shown(strategy, text, labels)), None)
@@ -111,14 +106,10 @@ def _is_shown(strategy: Strategy, text: str, labels: CounselorLabels) -> bool:
         return False
     if strategy is Strategy.INFORM:
         return labels.form[Form.REFLECTION] < 0.5
-    return strategy is Strategy.NO_STRATEGY or labels.strategies[strategy] >= _CLAIMED
+    return strategy in (Strategy.NO_STRATEGY, Strategy.FACILITATE) or labels.strategies[strategy] >= _CLAIMED
 
 
 def _invention(dialogue: Dialogue, text: str) -> str | None:
-    told = " ".join(said_by(Speaker.CLIENT, dialogue)).lower()
-    strangers = [people for people in _PEOPLE if not re.search(rf"\b({people})\b", told)]
-    named = [match[0] for people in strangers if (match := re.search(rf"\byour (\w+ )?({people})\b", text, re.I))]
-    named += [
-        particular for particular in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|\d+", text) if particular.lower() not in told
-    ]
-    return f"brings up '{named[0]}', which the client never did" if named else None
+    # A person who is torn has two of something.
+    made_up = invention(text, " ".join(["two", *said_by(Speaker.CLIENT, dialogue)]), "your")
+    return f"brings up '{made_up}', which the client never did" if made_up else None

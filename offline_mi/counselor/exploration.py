@@ -14,34 +14,21 @@ _TAKEN_UP = 0.5
 _BREADTH = 0.008
 
 
-async def explore(
-    reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogue, moves_per_turn: int, was_put: bool = True
-) -> Walk:
-    """`was_put` says that the last turn put the topic to the client. If not, only their own words move the walk."""
+async def explore(reader: Reader, tree: TopicTree, walk: Walk, dialogue: Dialogue) -> Walk:
     if not walk.path:
         return await _engage(reader, tree, walk, dialogue)
     walk = walk.model_copy(update={"moves": (), "turns_here": walk.turns_here + 1})
-    if not was_put and walk.path[-1] not in walk.declined:
-        raised = await reader.topics(dialogue[-1:], Speaker.CLIENT, tree, tree.children())
-        if max(raised.values()) < _TAKEN_UP:
-            return walk
     here = tree.at(walk.path[-1])
     if not tree.children(here.path) and walk.turns_here < _TURNS_ON_A_LEAF and here.path not in walk.declined:
         odds = await reader.topics(dialogue, Speaker.CLIENT, tree, tree.children(here.path[:-1]))
         if odds[here] >= _TAKEN_UP:
             return walk
-    for _ in range(moves_per_turn):
-        if not (options := _options(tree, walk)):
-            break
-        move = likeliest(await reader.move(dialogue, tree, [tree.at(path) for path in walk.path], list(options)))
-        topics = options[move]
-        topic = (
-            topics[0] if len(topics) == 1 else _pick(tree, await reader.topics(dialogue, Speaker.CLIENT, tree, topics))
-        )
-        walk = walk.model_copy(update={"path": (*walk.path, topic.path), "moves": (*walk.moves, move), "turns_here": 0})
-        if move is not Move.STEP_OUT:
-            break
-    return walk
+    if not (options := _options(tree, walk)):
+        return walk
+    move = likeliest(await reader.move(dialogue, tree, [tree.at(path) for path in walk.path], list(options)))
+    topics = options[move]
+    topic = topics[0] if len(topics) == 1 else _pick(tree, await reader.topics(dialogue, Speaker.CLIENT, tree, topics))
+    return walk.model_copy(update={"path": (*walk.path, topic.path), "moves": (move,), "turns_here": 0})
 
 
 def decline(walk: Walk) -> Walk:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from ..vocabulary.costs import Cost
 from ..vocabulary.labels import Concern, Move, Risk, State, Strategy
 from ..vocabulary.records import Record
+from ..vocabulary.rules import Rule
 from ..vocabulary.topics import TopicPath
 
 
@@ -29,6 +30,8 @@ class Walk(Record):
     turns_engaging: int = 0
     turns_here: int = 0
     moves: tuple[Move, ...] = ()
+    # Subjects that a question has put to the client.
+    asked: tuple[TopicPath, ...] = ()
     # Subjects that the client refused to talk about.
     declined: tuple[TopicPath, ...] = ()
 
@@ -70,13 +73,15 @@ class Candidate(Record):
 
 class CounselorTurn(Record):
     text: str
-    state: State
+    # None for a method that infers no state.
+    state: State | None
     topic: TopicPath | None = None
     strategies: tuple[Strategy, ...] = ()
     risk: Risk | None = None
     # Whether the text is fixed wording, which no model wrote.
     fixed: bool = False
     moment: Moment | None = None
+    rule: Rule | None = None
     candidates: tuple[Candidate, ...] = ()
     walk: Walk = Walk()
     care: Care = Care()

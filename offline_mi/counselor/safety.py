@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ..readers.network import Network
 from ..readers.screen import MEDICINE, screen
 from ..readers.turns import client_labels
+from ..vocabulary.clinic import Clinic
 from ..vocabulary.dialogue import Dialogue, said_by
 from ..vocabulary.errors import InputError
 from ..vocabulary.labels import ClientCue, Risk, Speaker
 from ..vocabulary.prompts import phrases
-from ..vocabulary.settings import Clinic
 from .records import Care
 
 _YES = re.compile(

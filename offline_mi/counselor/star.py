@@ -7,24 +7,30 @@ from dataclasses import dataclass
 from itertools import product
 
 from ..engine.compute import compute
+from ..engine.requests import LanguageModel
 from ..readers.heads import Form
 from ..readers.network import Network
 from ..readers.questions import STATE, Reader
 from ..readers.turns import client_labels, counselor_labels
+from ..vocabulary.clinic import Clinic
 from ..vocabulary.costs import ledger, stage
 from ..vocabulary.dialogue import Dialogue, client_says, counselor_says
-from ..vocabulary.labels import State, Strategy, likeliest, normalized, ranked
+from ..vocabulary.labels import Speaker, State, Strategy, likeliest, normalized, ranked
+from ..vocabulary.methods import Star
 from ..vocabulary.prompts import phrases
-from ..vocabulary.settings import Clinic, Star, seed_for
+from ..vocabulary.rules import RuleBook
+from ..vocabulary.settings import seed_for
 from ..vocabulary.topics import TopicTree
-from . import safety
+from . import baselines, safety
 from .checks import checked
 from .exploration import decline, explore
-from .records import Candidate, Care, CounselorTurn, Moment, Tally
+from .records import Candidate, Care, CounselorTurn, Moment, Tally, Walk
+from .search import search
 from .strategies import STEERING, fitting_menu, full_menu, moment_of
 from .writer import Situation, Writer
 
 _ROUNDS = 2
+_TURNS_COUNTED_ON_STEPPING_IN = 4
 _WITHOUT_LEAD = 0.01
 
 
@@ -35,12 +41,16 @@ class Counselor:
     behavior: str | None
     goal: str | None
     method: Star
+    model: LanguageModel
     writer: Writer
     reader: Reader
     network: Network
     tree: TopicTree
+    rules: RuleBook
     clinic: Clinic
     with_person: bool
+    # A simulated client can't be at risk unless its profile says so, and a false alarm would end its session.
+    screens: bool
     seed: int
 
     async def opening(self) -> CounselorTurn:
@@ -53,16 +63,21 @@ class Counselor:
         screened = await self.screen([client_says(aim)], Care())
         return CounselorTurn(
             text=screened.text or greeting,
-            state=State.PRECONTEMPLATION,
+            state=State.PRECONTEMPLATION if self.method.infers_state else None,
             risk=screened.risk,
             fixed=True,
             care=screened.care,
         )
 
     async def screen(self, dialogue: Dialogue, care: Care) -> safety.Response:
+        if not self.screens:
+            return safety.Response(care)
         return await compute(safety.respond, self.network, self.clinic, self.behavior or "", dialogue, care)
 
     async def preload(self, dialogue: Dialogue) -> None:
+        if self.method.speaks_by != "strategies":
+            await self.model.preload(baselines.plain_prompt(self.behavior, dialogue))
+            return
         await self.writer.preload(dialogue)
         await self.reader.preload(dialogue)
 
@@ -76,32 +91,46 @@ class Counselor:
                 turn = CounselorTurn(
                     text=screened.text, state=previous.state, fixed=True, walk=previous.walk, tally=previous.tally
                 )
-            else:
+            elif self.method.speaks_by == "strategies":
                 turn = await self._star(dialogue, previous, screened.care)
+            else:
+                turn = await self._plain(dialogue)
         text = f"{turn.text} {screened.reminder}" if screened.reminder else turn.text
         seconds = time.perf_counter() - start
         return turn.model_copy(
             update={"text": text, "risk": screened.risk, "care": screened.care, "costs": costs, "seconds": seconds}
         )
 
+    async def step_in(self, dialogue: Dialogue) -> CounselorTurn:
+        """The next turn of a conversation that someone else has been leading."""
+        if not dialogue:
+            return await self.opening()
+        tally, spoken = Tally(), [at for at, turn in enumerate(dialogue) if turn.speaker is Speaker.COUNSELOR]
+        for at in spoken[-_TURNS_COUNTED_ON_STEPPING_IN:]:
+            tally = await compute(self._counted, tally, dialogue[: at + 1])
+        so_far = CounselorTurn(
+            text="",
+            state=None,
+            strategies=(Strategy.SIMPLE_REFLECTION,),
+            tally=tally,
+            walk=Walk(turns_engaging=len(spoken)),
+        )
+        return await self.reply(dialogue, so_far)
+
     async def _star(self, dialogue: Dialogue, previous: CounselorTurn, care: Care) -> CounselorTurn:
-        message, walk = dialogue[-1].text, previous.walk
+        message = dialogue[-1].text
         seed = seed_for(self.seed, len(dialogue), message)
         with stage("state"):
-            state = likeliest(await self.reader.read(STATE, dialogue))
+            state = likeliest(await self.reader.read(STATE, dialogue)) if self.method.infers_state else None
             labels = await compute(client_labels, self.network, dialogue)
             moment = moment_of(message, labels, state, care)
         with stage("topic"):
-            if moment is Moment.EXPLORING:
-                was_put = not self.method.narrow_strategies or previous.tally.turns_since_question == 0
-                walk = await explore(self.reader, self.tree, walk, dialogue, self.method.moves_per_turn, was_put)
-            elif moment is Moment.DECLINED:
-                walk = decline(walk)
+            walk, is_raised = await self._explore(previous.walk, dialogue, moment)
         topic = self.tree.at(walk.path[-1]) if walk.path and moment is Moment.EXPLORING else None
-        situation = Situation(dialogue, moment, state, topic)
+        situation = Situation(dialogue, moment, state, topic, is_raised, likeliest(labels.talk))
         with stage("strategy"):
             if self.method.narrow_strategies or moment not in STEERING:
-                menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies)
+                menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies, is_raised)
             else:
                 menu = full_menu(self.with_person)
             strategies = await self.writer.select(situation, menu, seed)
@@ -109,11 +138,7 @@ class Counselor:
         with stage("ranking"):
             candidates = await self._ranked(dialogue, candidates, strategies[0])
             best = candidates[0] if candidates[0].score is not None else None
-            text = (
-                best.text
-                if best
-                else safety.fresh_wording(self.clinic, dialogue, phrases("counselor/fixed")["listening"])
-            )
+            text = best.text if best else self._fallback(dialogue)
             tally = await compute(self._counted, previous.tally, [*dialogue, counselor_says(text)])
         return CounselorTurn(
             text=text,
@@ -123,9 +148,30 @@ class Counselor:
             fixed=not best,
             moment=moment,
             candidates=tuple(candidates),
-            walk=walk,
+            walk=walk.model_copy(update={"asked": (*walk.asked, topic.path)}) if topic and "?" in text else walk,
             tally=tally,
         )
+
+    async def _plain(self, dialogue: Dialogue) -> CounselorTurn:
+        """One unchecked reply, for DIIR after the rule that fits best."""
+        said, follows_rules = dialogue[-1].text, self.method.speaks_by == "rules"
+        with stage("reply"):
+            rule = await compute(baselines.nearest_rule, self.network, self.rules, said) if follows_rules else None
+            seed = seed_for(self.seed, len(dialogue), said)
+            text = await baselines.plain_reply(self.model, self.behavior, dialogue, rule, seed)
+        return CounselorTurn(text=text or self._fallback(dialogue), state=None, rule=rule, fixed=not text)
+
+    def _fallback(self, dialogue: Dialogue) -> str:
+        return safety.fresh_wording(self.clinic, dialogue, phrases("counselor/fixed")["listening"])
+
+    async def _explore(self, walk: Walk, dialogue: Dialogue, moment: Moment) -> tuple[Walk, bool]:
+        if moment is Moment.DECLINED:
+            return decline(walk), False
+        if moment is not Moment.EXPLORING or self.method.explores == "nothing":
+            return walk, False
+        if self.method.explores == "search":
+            return await compute(search, self.network, self.tree, walk, dialogue)
+        return await explore(self.reader, self.tree, walk, dialogue), False
 
     async def _candidates(self, situation: Situation, strategies: tuple[Strategy, ...], seed: int) -> list[Candidate]:
         """One for each strategy and one for both. If none does the first strategy well, they are written again."""
@@ -162,7 +208,9 @@ class Counselor:
         self, dialogue: Dialogue, drafts: Sequence[tuple[str, tuple[Strategy, ...]]], joined: bool = False
     ) -> list[Candidate]:
         return [
-            await compute(checked, self.network, dialogue, *draft, self.with_person, joined)
+            await compute(
+                checked, self.network, dialogue, *draft, self.with_person or self.method.narrow_strategies, joined
+            )
             for draft in dict.fromkeys(drafts)
         ]
 

@@ -30,7 +30,7 @@ class Menu:
     second: tuple[Strategy, ...]
 
 
-def moment_of(message: str, labels: ClientLabels, state: State, care: Care) -> Moment:
+def moment_of(message: str, labels: ClientLabels, state: State | None, care: Care) -> Moment:
     cued = {cue for cue, share in labels.cues.items() if share >= 0.5}
     if ClientCue.DECLINES in cued:
         return Moment.DECLINED
@@ -40,7 +40,7 @@ def moment_of(message: str, labels: ClientLabels, state: State, care: Care) -> M
         return Moment.INVITED
     if ClientCue.ASKS in cued or _ENDS_IN_A_QUESTION.search(message):
         return Moment.ASKED
-    return Moment.SHAKEN if care.listens_only else STEERING[state.stage]
+    return Moment.SHAKEN if care.listens_only else STEERING[state.stage if state else 0]
 
 
 def full_menu(with_person: bool) -> Menu:
@@ -50,7 +50,9 @@ def full_menu(with_person: bool) -> Menu:
     return Menu(allowed, allowed)
 
 
-def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tally, last: tuple[Strategy, ...]) -> Menu:
+def fitting_menu(
+    moment: Moment, message: str, labels: ClientLabels, tally: Tally, last: tuple[Strategy, ...], is_raised: bool
+) -> Menu:
     """The strategies that fit the moment. A small model left to choose asks a question on every turn."""
     nothing = (Strategy.NO_STRATEGY,)
     if moment is Moment.DECLINED:
@@ -67,14 +69,17 @@ def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tall
         return Menu((Strategy.OPEN_QUESTION if may_ask or not last else Strategy.FACILITATE,), nothing)
     talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
     # Left the choice, the model takes the simple kind every time.
-    may_be_simple = emotion is Emotion.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
+    may_be_simple = not is_raised and emotion is Emotion.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
     reflections = REFLECTING[: 1 + may_be_simple]
     # A person who is only ever reflected runs out of things to say.
-    if spare + 1 >= _REFLECTIONS_PER_QUESTION or not last or tally.turns_since_question >= 5:
+    # What the client cares about is followed up at once, on credit.
+    if spare + 1 >= _REFLECTIONS_PER_QUESTION * (not is_raised) or not last or tally.turns_since_question >= 5:
         return Menu(reflections, (Strategy.OPEN_QUESTION,))
     fits = {
-        Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT) and moment is not Moment.SHAKEN,
-        Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and emotion is Emotion.ANGRY,
+        Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT, Action.ACKNOWLEDGE)
+        and moment is not Moment.SHAKEN,
+        Strategy.EMPHASIZE_CONTROL: likeliest(labels.action) is Action.DENY
+        or (talk is Talk.SUSTAIN and emotion is Emotion.ANGRY),
         Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
     }
     return Menu(reflections, (*(s for s, does in fits.items() if does and s not in last), *nothing))

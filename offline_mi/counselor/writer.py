@@ -7,7 +7,7 @@ from ..engine.grammar import json_grammar, speech_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
 from ..readers.schemas import Strategies
 from ..vocabulary.dialogue import Dialogue, said_by, script
-from ..vocabulary.labels import Speaker, State, Strategy
+from ..vocabulary.labels import Speaker, State, Strategy, Talk
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.topics import Topic
 from .records import Moment
@@ -22,8 +22,11 @@ _TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
 class Situation:
     dialogue: Dialogue
     moment: Moment
-    state: State
+    state: State | None
     topic: Topic | None
+    # Whether the client has just spoken of the topic.
+    is_raised: bool = False
+    talk: Talk = Talk.NEUTRAL
 
 
 class Writer:
@@ -34,15 +37,17 @@ class Writer:
         self._spelled_out = spelled_out
         self._goal = goal or "making a change"
         self._wording = phrases("counselor/directions")
-        self._head = render("counselor/head", behavior=behavior, strategies=phrases("labels")["strategy"])
+        self._behavior = behavior or "this"
+        self._head = render("counselor/head", behavior=behavior)
+        self._preamble = render("counselor/preamble", strategies=spelled_out and phrases("labels")["strategy"])
 
     async def preload(self, dialogue: Dialogue) -> None:
-        await self._model.preload(Prompt(self._head, script(dialogue)))
+        await self._model.preload(self._prompt(dialogue))
 
     async def select(self, situation: Situation, menu: Menu, seed: int) -> tuple[Strategy, ...]:
         ask = render("counselor/select", situation=self._briefing(situation))
         answer = await self._model.write(
-            Prompt(self._head, script(situation.dialogue), ask),
+            self._prompt(situation.dialogue, ask),
             json_grammar("strategies", first=menu.first, second=menu.second),
             Sampling(seed, temperature=1.0, top_p=1.0, limit=64),
         )
@@ -55,21 +60,29 @@ class Writer:
         directions = f" {self._wording['then']} ".join(self._direction(situation, s) for s in strategies)
         tail = render("counselor/turn", direction=f"{self._briefing(situation)} {directions}".strip())
         said = said_by(Speaker.COUNSELOR, situation.dialogue)
-        leads = self._wording["leads"].get(strategies[0], [""]) if situation.moment is not Moment.DECLINED else [""]
+        leads = self._leads(situation, strategies[0])
         opening = leads[(len(said) + variant) % len(leads)]
         sampling = Sampling(
             seed,
             temperature=0.55,
             enough=sum(10 if s in _TAKES_TWO_SENTENCES else 3 for s in strategies) + 18 * (len(strategies) - 1),
             limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
-            avoid=tuple(said[-_REMEMBERED_TURNS:]),
+            avoid=(*said[-_REMEMBERED_TURNS:], situation.dialogue[-1].text),
             opening=f" {opening}".rstrip(),
         )
-        prompt = Prompt(self._head, script(situation.dialogue), tail, "Counselor:")
+        prompt = self._prompt(situation.dialogue, tail, "Counselor:")
         return await self._model.write(prompt, speech_grammar(_grammar_for(strategies)), sampling)
 
+    def _leads(self, situation: Situation, strategy: Strategy) -> list[str]:
+        usual = self._wording["leads"].get(strategy, [""]) if situation.moment is not Moment.DECLINED else [""]
+        talk = Talk.CHANGE if situation.is_raised else situation.talk
+        return list(self._wording["leads_after"].get(talk, usual) if strategy is Strategy.COMPLEX_REFLECTION else usual)
+
+    def _prompt(self, dialogue: Dialogue, tail: str = "", lead: str = "") -> Prompt:
+        return Prompt(self._head, script(dialogue), tail, lead, self._preamble)
+
     def _briefing(self, situation: Situation) -> str:
-        if not self._spelled_out or situation.moment not in STEERING:
+        if not self._spelled_out or not situation.state or situation.moment not in STEERING:
             return ""
         topic = situation.topic
         subject = self._wording["topic"].format(about=topic.about, description=topic.description) if topic else ""
@@ -78,12 +91,15 @@ class Writer:
     def _direction(self, situation: Situation, strategy: Strategy) -> str:
         has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
+        special = special | (self._wording["raised"] if situation.is_raised else {})
         wording = special.get(strategy, self._wording["strategy"][strategy])
         asked = sum("?" in text for text in said_by(Speaker.COUNSELOR, situation.dialogue))
-        direction: str = wording if isinstance(wording, str) else wording[asked % len(wording)]
+        direction: str = wording if isinstance(wording, str) else wording[(asked - 1) % len(wording)]
         said = situation.dialogue[-1].text
         about = situation.topic.about if situation.topic else ""
-        return direction.format(about=about, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:]))
+        return direction.format(
+            about=about, behavior=self._behavior, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:])
+        )
 
 
 def _grammar_for(strategies: Sequence[Strategy]) -> str:

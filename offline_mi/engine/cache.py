@@ -8,6 +8,8 @@ from typing import Any
 
 import llama_cpp
 
+from .tokenizer import Marks
+
 Tokens = tuple[int, ...]
 
 
@@ -23,7 +25,8 @@ class Sequence:
     id: int
     length: int = 0
     cells: list[Cells] = field(default_factory=list)
-    stable: bool = False
+    # The length of the head and history that it was forked from.
+    history: int = 0
 
 
 class Cache:
@@ -58,20 +61,27 @@ class Cache:
         self._live.append(sequence)
         return sequence
 
-    def keep(self, tokens: Tokens, sequence: Sequence, *, stable: bool) -> None:
+    def keep(self, tokens: Tokens, sequence: Sequence, marks: Marks) -> None:
         """Keep a finished sequence for others to fork."""
-        if stable:
-            # The conversation has moved on. Its old directions would only lengthen every attention pass.
-            parent = self.longest(tokens[:-1])
-            for old in [p for p, s in self._prefixes.items() if not s.stable and p[: len(parent)] == parent]:
-                self.release(self._prefixes.pop(old))
-            # Of its earlier lengths, only the head and the last two (for an undo) will be asked for again.
-            for old in sorted((p for p in self._prefixes if tokens[: len(p)] == p), key=len)[1:-2]:
-                self.release(self._prefixes.pop(old))
+        if marks.head < len(tokens) == marks.history:
+            self._move_on(tokens, marks.head)
         if tokens in self._prefixes:
             self.release(self._prefixes.pop(tokens))
-        sequence.stable = stable
+        sequence.history = marks.history
         self._prefixes[tokens] = sequence
+
+    def _move_on(self, tokens: Tokens, head: int) -> None:
+        """A conversation has grown. What it no longer needs would only lengthen every attention pass."""
+        earlier = sorted((prefix for prefix in self._prefixes if tokens[: len(prefix)] == prefix), key=len)
+        directions = [
+            prefix
+            for prefix, kept in self._prefixes.items()
+            if len(prefix) > kept.history >= head and kept.history < len(tokens) and prefix not in earlier
+            if prefix[: kept.history] == tokens[: kept.history]
+        ]
+        # Its last two lengths stay, for an undo.
+        for prefix in directions + [prefix for prefix in earlier if len(prefix) > head][:-2]:
+            self.release(self._prefixes.pop(prefix))
 
     def release(self, sequence: Sequence) -> None:
         llama_cpp.llama_memory_seq_rm(self._memory, sequence.id, -1, -1)

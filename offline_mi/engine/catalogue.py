@@ -17,7 +17,7 @@ class SourceFile(Record):
 
 class Conversion(Record):
     architecture: str
-    pre_tokenizer: str
+    pre_tokenizer: str = ""
     quantization: str
 
 
@@ -27,6 +27,8 @@ class CatalogueModel(Record):
     revision: str = "main"
     licence: str
     tested: bool
+    # False for an encoder, which reads and can't write.
+    chats: bool = True
     size_gb: float
     memory_gb: float
     system: str | None = None
@@ -46,6 +48,10 @@ class CatalogueModel(Record):
 def catalogue() -> dict[str, CatalogueModel]:
     entries = read_fields(BUNDLED / "models.toml")["model"]
     return {entry["name"]: CatalogueModel.model_validate(entry) for entry in entries}
+
+
+def chat_models() -> list[CatalogueModel]:
+    return [model for model in catalogue().values() if model.chats]
 
 
 def listed(name: str) -> CatalogueModel:

@@ -18,6 +18,7 @@ from ..vocabulary.errors import ModelError
 from . import native
 from .catalogue import Conversion
 from .compute import interruptibly
+from .devices import thread_count
 
 
 def convert(source: Path, target: Path, conversion: Conversion, advance: Callable[[int], None]) -> None:
@@ -53,7 +54,7 @@ def quantize(source: Path, target: Path, quantization: str, embedding: str | Non
     native.start()
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = gguf.LlamaFileType[f"MOSTLY_{quantization}"]
-    parameters.nthread = native.thread_count()
+    parameters.nthread = thread_count()
     if embedding:
         parameters.token_embedding_type = gguf.GGMLQuantizationType[embedding]
     if interruptibly(

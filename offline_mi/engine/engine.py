@@ -12,35 +12,54 @@ from .cache import Tokens
 from .grammar import Grammar
 from .requests import Prompt, Sampling
 from .sampling import Writing
-from .scheduler import MAX_SEQUENCES, Job, Scheduler
+from .scheduler import Job, Scheduler
 from .tokenizer import Tokenizer
 from .weighing import weigh
 
 HISTORY_TOKENS = 2000
 # The longest run of tokens that a grammar can force after the limit is reached.
 _FORCED_SLACK = 16
+_SEQUENCES_PER_SESSION = 64
+# llama.cpp's own limit.
+_MOST_SEQUENCES = 256
+
+
+def cache_tokens(context_tokens: int, sessions: int) -> int:
+    """Sessions are seldom all at their longest together."""
+    return max(context_tokens, context_tokens * sessions * 3 // 4)
 
 
 class Engine:
-    def __init__(self, path: Path, *, system: str | None = None, context_tokens: int = 4096) -> None:
-        self.on_gpu = native.has_gpu()
-        weights = native.Weights(path, gpu_layers=-1 if self.on_gpu else 0)
+    def __init__(
+        self,
+        path: Path,
+        *,
+        system: str | None = None,
+        context_tokens: int = 4096,
+        sessions: int = 1,
+        gpu_layers: int = 0,
+    ) -> None:
+        weights = native.Weights(path, gpu_layers)
         history = min(HISTORY_TOKENS, context_tokens // 2, llama_cpp.llama_model_n_ctx_train(weights.model) // 2)
         self.tokenizer = Tokenizer(weights, system, history)
         # A pass can't be interrupted, so on a CPU it is kept short enough for Ctrl-C to feel prompt.
-        batch = 512 if self.on_gpu else 128
+        batch = 512 if gpu_layers else 128 if sessions == 1 else 256
+        sequences = min(_SEQUENCES_PER_SESSION * sessions, _MOST_SEQUENCES)
+        cache_type = llama_cpp.GGML_TYPE_F16 if gpu_layers or sessions > 1 else native.cache_type()
         context = weights.new_context(
-            n_ctx=context_tokens,
+            n_ctx=cache_tokens(context_tokens, sessions),
             n_batch=batch,
             n_ubatch=batch,
-            n_seq_max=MAX_SEQUENCES,
-            n_outputs_max=MAX_SEQUENCES,
+            n_seq_max=sequences,
+            n_outputs_max=sequences,
             # With one unified cache, a forked sequence shares its parent's cells.
             kv_unified=True,
             swa_full=True,
-            # On a CPU it reads a tenth faster, but writes up to a third slower late in a session.
+            type_k=cache_type,
+            type_v=cache_type,
+            # On a CPU flash attention writes more slowly, but it alone skips the cells of other sessions.
             flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-            if self.on_gpu
+            if gpu_layers or sessions > 1
             else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
         self._scheduler = Scheduler(context, self.tokenizer.size)
@@ -52,7 +71,7 @@ class Engine:
         writing = Writing(self.tokenizer, grammar, sampling)
         tokens = (*known.tokens, *writing.begin())
         if not writing.text:
-            await self._scheduler.run(Job(tokens, known.stable, writing, sampling.limit + _FORCED_SLACK))
+            await self._scheduler.run(Job(tokens, known.marks, writing, sampling.limit + _FORCED_SLACK))
         return writing.text
 
     async def weigh(self, prompt: Prompt, grammar: Grammar) -> dict[str, float]:
@@ -61,7 +80,7 @@ class Engine:
 
         async def logits_after(tokens: Tokens) -> np.ndarray:
             found: list[np.ndarray] = []
-            await self._scheduler.run(Job(tokens, known.stable, lambda logits: found.append(logits.copy())))
+            await self._scheduler.run(Job(tokens, known.marks, lambda logits: found.append(logits.copy())))
             return found[0]
 
         odds = await weigh(grammar.texts, known.tokens, self.tokenizer, logits_after)
@@ -69,4 +88,4 @@ class Engine:
 
     async def preload(self, prompt: Prompt) -> None:
         known = self.tokenizer.prompt(prompt)
-        await self._scheduler.run(Job(known.tokens[: known.stable[-1]], known.stable))
+        await self._scheduler.run(Job(known.tokens[: known.marks.history], known.marks))

@@ -1,24 +1,25 @@
 """Starting llama.cpp and loading a GGUF file into it."""
 
 import ctypes
-import math
 import os
+import time
 import weakref
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import llama_cpp
 import numpy as np
-import psutil
 
 from ..vocabulary.errors import ModelError
 from .compute import interruptibly
+from .devices import thread_count
 from .gguf_file import check_gguf
 
 _ERROR_LEVEL = 4
+_BFLOAT16 = 30
 _errors: deque[str] = deque(maxlen=3)
 
 
@@ -44,32 +45,42 @@ def last_error() -> str:
     return message
 
 
-@cache
-def thread_count() -> int:
-    """Threads beyond the physical cores, or a container's quota, slow llama.cpp many times over."""
-    limits = [psutil.cpu_count(logical=False) or 1]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        limits.append(math.ceil(int(quota) / int(period)))
-    return min(limits)
+def cache_type() -> int:
+    """With bfloat16 instructions, a cache of that type makes attention a third cheaper."""
+    has_bfloat = b"AVX512_BF16 = 1" in llama_cpp.llama_print_system_info()
+    return _BFLOAT16 if has_bfloat else llama_cpp.GGML_TYPE_F16
 
 
-def has_gpu() -> bool:
-    start()
-    return bool(llama_cpp.llama_supports_gpu_offload())
+def layer_count(path: Path) -> int:
+    """From the file's metadata, without loading its weights."""
+    weights = Weights(path, vocabulary_only=True)
+    return int(weights.metadata(f"{weights.metadata('general.architecture')}.block_count") or 0)
+
+
+class Clock:
+    """The time spent inside llama.cpp's passes, which `bench` compares with the whole."""
+
+    seconds = 0.0
+
+
+def timed(run: Callable[[Any, Any], int], context: Any, batch: "Batch") -> int:
+    start = time.perf_counter()
+    try:
+        return run(context, batch.native)
+    finally:
+        Clock.seconds += time.perf_counter() - start
 
 
 class Weights:
     """A loaded GGUF file and its tokenizer."""
 
-    def __init__(self, path: Path, gpu_layers: int = 0) -> None:
+    def __init__(self, path: Path, gpu_layers: int = 0, *, vocabulary_only: bool = False) -> None:
         start()
         check_gguf(path)
         self.path = path
         parameters = llama_cpp.llama_model_default_params()
         parameters.n_gpu_layers = gpu_layers
+        parameters.vocab_only = vocabulary_only
         # The CPU kernels repack the weights, so a mapped file would be in memory twice.
         parameters.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
         model = interruptibly(llama_cpp.llama_model_load_from_file, os.fsencode(path), parameters)
@@ -78,6 +89,11 @@ class Weights:
         self.model = model
         self.vocab: Any = llama_cpp.llama_model_get_vocab(model)
         weakref.finalize(self, llama_cpp.llama_model_free, model).atexit = False
+
+    def metadata(self, key: str) -> str:
+        buffer = ctypes.create_string_buffer(256)
+        llama_cpp.llama_model_meta_val_str(self.model, key.encode(), buffer, len(buffer))  # type: ignore[arg-type]
+        return buffer.value.decode(errors="replace")
 
     def tokenize(self, text: str, *, special: bool = False) -> list[int]:
         content = text.encode()

@@ -1,71 +1,38 @@
-"""Fetching a catalogue model. This is the only code that touches the network."""
+"""Fetching a catalogue model. Besides a cluster that the user names, only this touches the network."""
 
-import hashlib
 import io
 import os
 import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from ..vocabulary.errors import ModelError, StorageError, storing
+from ..vocabulary.clinic import Clinic
+from ..vocabulary.errors import ModelError, StorageError
+from ..vocabulary.terminal import tell
 from .catalogue import CatalogueModel, SourceFile
+from .model_files import installing, publish, sha256
 
 _GB = 1e9
 
 
 def pull(model: CatalogueModel) -> Path:
     """Fetch, verify and convert a model. Its file appears only once it is whole."""
-    folder = model.path.parent
-    if model.path.exists():
-        return model.path
-    with storing(f"the model to {folder}"):
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / f"{model.name}.lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            _say(f"Waiting for another process that is fetching {model.name}.")
-            lock.acquire()
-        try:
-            if not model.path.exists():
-                _install(model, folder / f"{model.name}.partial")
-        finally:
-            lock.release()
-    return model.path
-
-
-def verify(model: CatalogueModel) -> None:
-    """Compare a pulled model with the checksum that was recorded when it was made."""
     if not model.path.exists():
-        raise ModelError(f"{model.name} is not on this machine. Run `offline-mi models pull {model.name}`.")
-    record = _checksum_path(model)
-    if not record.exists() or record.read_text().split()[:1] != [sha256(model.path)]:
-        raise ModelError(f"{model.path} does not match its checksum. Delete it and pull it again.")
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _checksum_path(model: CatalogueModel) -> Path:
-    return model.path.with_name(f"{model.path.name}.sha256")
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+        Clinic.load().check_online(f"{model.name} is not on this machine. Bring it with `offline-mi models import`")
+        with installing(model):
+            if not model.path.exists():
+                _install(model, model.path.with_name(f"{model.name}.partial"))
+    return model.path
 
 
 def _install(model: CatalogueModel, workshop: Path) -> None:
     downloads = workshop / "downloads"
     _clear(workshop, keep={downloads / file.name for file in model.files})
     _check_space(model, workshop)
-    _say(
+    tell(
         f"Downloading {model.name} from huggingface.co: {model.download_bytes / _GB:.1f} GB, once. "
         f"It will take {model.size_gb} GB in {model.path.parent}."
     )
@@ -78,10 +45,7 @@ def _install(model: CatalogueModel, workshop: Path) -> None:
                 fetched += file.bytes
                 progress.update(task, completed=fetched)
             whole = _converted(model, downloads, progress) if model.conversion else downloads / model.files[0].name
-        with whole.open("rb+") as written:
-            os.fsync(written.fileno())
-        _checksum_path(model).write_text(f"{sha256(whole)}  {model.path.name}\n")
-        whole.replace(model.path)
+        publish(whole, model.path, sha256(whole))
     finally:
         # Whole downloads are kept for the next try, which checks them again.
         _clear(workshop, keep=set() if model.path.exists() else {downloads / f.name for f in model.files})
@@ -132,7 +96,7 @@ def _download(model: CatalogueModel, file: SourceFile, folder: Path, progress: P
             raise
         raise ModelError(
             f"Could not download {model.name} from huggingface.co ({str(error.__cause__ or error).splitlines()[0]}). "
-            "A model is fetched once, so check the network and try again, or pass --model PATH.gguf."
+            "A model is fetched once, so check the network and try again, or use `offline-mi models import`."
         ) from error
     if sha256(path) != expected:
         path.unlink()
@@ -141,12 +105,16 @@ def _download(model: CatalogueModel, file: SourceFile, folder: Path, progress: P
 
 def _converted(model: CatalogueModel, downloads: Path, progress: Progress) -> Path:
     from .convert import convert, quantize
+    from .convert_encoder import convert_encoder
 
     assert model.conversion
     plain, quantized = downloads.parent / "plain.part", downloads.parent / "quantized.part"
     weights = sum(file.bytes for file in model.files if file.name.endswith(".safetensors"))
     task = progress.add_task("Converting", total=weights)
-    convert(downloads, plain, model.conversion, lambda size: progress.advance(task, size))
+    if model.chats:
+        convert(downloads, plain, model.conversion, lambda size: progress.advance(task, size))
+    else:
+        convert_encoder(downloads, plain)
     progress.update(task, completed=weights)
     shutil.rmtree(downloads)
     task = progress.add_task("Quantizing", total=None)

@@ -10,7 +10,8 @@ from .grammar import Grammar
 class Prompt:
     """One message to the model, stable text first, so that no token is read twice.
 
-    `head` and `history` stay cached. The oldest lines of a history too long for the context are left out.
+    Its order is `preamble`, `head`, `history`, `aside`, `tail`. The preamble is the same in every session, the head
+    in every turn, and the aside in every call of one turn. The oldest lines of a history too long are left out.
     `lead` is put in the model's mouth as the start of its answer.
     """
 
@@ -18,6 +19,8 @@ class Prompt:
     history: tuple[str, ...] = ()
     tail: str = ""
     lead: str = ""
+    preamble: str = ""
+    aside: str = ""
 
 
 @dataclass(frozen=True)

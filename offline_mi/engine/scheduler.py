@@ -13,14 +13,13 @@ from ..vocabulary.costs import Cost, current_cost
 from ..vocabulary.errors import ModelError
 from . import native
 from .cache import Cache, Sequence, Tokens
-from .compute import compute
+from .compute import compute, settled
+from .tokenizer import Marks
 
-MAX_SEQUENCES = 48
-# The last sequence, and one cell, are kept for a row of padding.
-_PADDING = MAX_SEQUENCES - 1
+# At most this many rows of padding join a batch.
+_PADDING_ROWS = 2
 # A fork costs a pass of its own, which is worth it only for a few tokens or more.
 _WORTH_SHARING = 6
-_SETTLING_TICKS = 12
 
 # Given the logits after the tokens so far, the tokens to read next. None ends the job.
 Continuation = Callable[[np.ndarray], list[int] | None]
@@ -31,7 +30,7 @@ class Job:
     """Tokens to read. Without a continuation they are a prefix, which is cached for others."""
 
     tokens: Tokens
-    stable: tuple[int, ...]
+    marks: Marks
     continuation: Continuation | None = None
     growth: int = 0
     cost: Cost = field(default_factory=current_cost)
@@ -51,7 +50,9 @@ class Scheduler:
         self._vocabulary_size = vocabulary_size
         self._batch = native.Batch(llama_cpp.llama_n_batch(context))
         self._memory = llama_cpp.llama_get_memory(context)
-        self._cache = Cache(self._memory, llama_cpp.llama_n_ctx(context) - 1, sequences=_PADDING)
+        # The last sequence is kept for padding.
+        self._padding = llama_cpp.llama_n_seq_max(context) - 1
+        self._cache = Cache(self._memory, llama_cpp.llama_n_ctx(context) - _PADDING_ROWS, sequences=self._padding)
         self._waiting: list[Job] = []
         self._running: dict[Job, Sequence] = {}
         self._pump: asyncio.Task[None] | None = None
@@ -65,9 +66,7 @@ class Scheduler:
     async def _run_all(self) -> None:
         while self._waiting or self._running:
             try:
-                # Callers that are about to ask get to, so that batches don't depend on timing.
-                for _ in range(_SETTLING_TICKS):
-                    await asyncio.sleep(0)
+                await settled()
                 self._drop_cancelled()
                 self._admit()
                 if self._running:
@@ -98,7 +97,7 @@ class Scheduler:
                 job.done.set_result(None)
                 continue
             fork_at = self._next_fork(job, len(cached))
-            starting = Job(job.tokens[:fork_at], job.stable, cost=job.cost) if fork_at else job
+            starting = Job(job.tokens[:fork_at], job.marks, cost=job.cost) if fork_at else job
             sequence = self._cache.fork(cached, len(starting.tokens) - len(cached) + starting.growth)
             if sequence is None:
                 if not self._running:
@@ -119,14 +118,15 @@ class Scheduler:
 
     def _next_fork(self, job: Job, cached: int) -> int | None:
         """The length of the job's next prefix that later turns or other waiting jobs will want."""
+        if marked := [length for length in job.marks if cached < length <= len(job.shareable)]:
+            return min(marked)
         rest = job.shareable[cached:]
         shared = [
             cached + len(os.path.commonprefix([rest, other.shareable[cached:]]))
             for other in self._waiting
             if other is not job and other.tokens[:cached] == job.tokens[:cached]
         ]
-        stable = [length for length in job.stable if length > cached]
-        return min(stable or [length for length in shared if length >= cached + _WORTH_SHARING], default=None)
+        return min((length for length in shared if length >= cached + _WORTH_SHARING), default=None)
 
     async def _step(self) -> None:
         self._batch.clear()
@@ -139,11 +139,11 @@ class Scheduler:
             sequence.length += len(tokens)
             if not job.unread:
                 last_rows[job] = len(self._batch) - 1
-        # The CPU kernels take rows in fours: four cost less than three.
-        if len(self._batch) % 4 == 3:
-            self._batch.add(_PADDING, 0, [0], outputs=0)
-        failed = await compute(llama_cpp.llama_decode, self._context, self._batch.native)
-        llama_cpp.llama_memory_seq_rm(self._memory, _PADDING, -1, -1)
+        # The CPU kernels take rows in fours: four cost less than two or three.
+        if 0 < (missing := -len(self._batch) % 4) <= _PADDING_ROWS:
+            self._batch.add(self._padding, 0, [0] * missing, outputs=0)
+        failed = await compute(native.timed, llama_cpp.llama_decode, self._context, self._batch)
+        llama_cpp.llama_memory_seq_rm(self._memory, self._padding, -1, -1)
         if failed:
             raise ModelError(f"The model failed while running: {native.last_error()}")
         for job, row in last_rows.items():
@@ -151,7 +151,7 @@ class Scheduler:
 
     def _advance(self, job: Job, row: int) -> None:
         if not job.continuation:
-            self._cache.keep(job.tokens, self._running.pop(job), stable=len(job.tokens) in job.stable)
+            self._cache.keep(job.tokens, self._running.pop(job), job.marks)
             return
         logits = native.floats(llama_cpp.llama_get_logits_ith(self._context, row), self._vocabulary_size)
         if not job.done.done() and (following := job.continuation(logits)):

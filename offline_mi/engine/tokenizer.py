@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import llama_cpp
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
@@ -21,11 +23,19 @@ class _Formatter(Jinja2ChatFormatter):
         return date(2025, 7, 1).strftime(f)
 
 
+class Marks(NamedTuple):
+    """Where each part of a prompt ends. The tokens up to each are cached."""
+
+    preamble: int
+    head: int
+    history: int
+    aside: int
+
+
 @dataclass(frozen=True)
 class PromptTokens:
     tokens: tuple[int, ...]
-    # The lengths of the prefixes that stay cached: the head, and the head with the history.
-    stable: tuple[int, int]
+    marks: Marks
 
 
 class Tokenizer:
@@ -42,10 +52,10 @@ class Tokenizer:
 
     def prompt(self, prompt: Prompt) -> PromptTokens:
         """Only the template's own text is read for special tokens, so nothing typed can end a message."""
-        head = self._opening + self.plain(prompt.head)
-        known = head + self._recent(prompt.history)
-        tokens = known + self.plain(prompt.tail) + self._closing + self.plain(prompt.lead)
-        return PromptTokens(tuple(tokens), (len(head), len(known)))
+        preamble = self._opening + self.plain(prompt.preamble)
+        parts = [preamble, self.plain(prompt.head), self._recent(prompt.history), self.plain(prompt.aside)]
+        rest = self.plain(prompt.tail) + self._closing + self.plain(prompt.lead)
+        return PromptTokens((*chain(*parts), *rest), Marks(*accumulate(map(len, parts))))
 
     def exactly(self, text: bytes) -> list[int]:
         """Tokens that spell these bytes, or none if the tokenizer would add to them."""

@@ -15,6 +15,7 @@ from .questions import ACTION, EMOTION, STATE, Label, Question
 from .schemas import SCHEMAS, TopicProbabilities
 
 _NO_TOPIC = "None"
+_VOTED_ON: tuple[Question[Any], ...] = (STATE, ACTION, EMOTION)
 
 
 class ModelReader:
@@ -23,9 +24,7 @@ class ModelReader:
     The labels of the `frequent` questions are defined once, before the conversation, where they stay cached.
     """
 
-    def __init__(
-        self, model: LanguageModel, wording: int = 0, frequent: Sequence[Question[Any]] = (STATE, ACTION, EMOTION)
-    ) -> None:
+    def __init__(self, model: LanguageModel, wording: int = 0, frequent: Sequence[Question[Any]] = _VOTED_ON) -> None:
         self._model = model
         self._wording = wording
         self._defined = {question.field: phrases("labels")[question.field] for question in frequent}
@@ -34,17 +33,14 @@ class ModelReader:
     async def read(
         self, question: Question[Label], dialogue: Dialogue, among: Sequence[Label] | None = None
     ) -> Odds[Label]:
-        labels = list(among or question.labels)
-        if self._wording:
-            random.Random(self._wording).shuffle(labels)
-        wordings = phrases("questions")[question.name]
+        labels = self._ordered(among or list(question.labels))
         ask = render(
             "reader/label",
-            question=wordings[self._wording % len(wordings)],
+            question=self._worded(question),
             labels=labels,
             definitions=None if question.field in self._defined else phrases("labels")[question.field],
         )
-        odds = await self._weigh(dialogue, ask, question.field, sorted(labels))
+        odds = await self._weigh(self._prompt(dialogue, ask), question.field, sorted(labels))
         return {label: odds[label] for label in labels}
 
     async def topics(
@@ -58,34 +54,64 @@ class ModelReader:
             odds: Odds[str] = normalized(TopicProbabilities.model_validate_json(answer).percent)
         else:
             ask = render("reader/topic", speaker=speaker, names=[*names, _NO_TOPIC])
-            odds = await self._weigh(dialogue, ask, "topic", [*names, _NO_TOPIC])
+            odds = await self._weigh(self._prompt(dialogue, ask), "topic", [*names, _NO_TOPIC])
         return {topic: odds[topic.name] for topic in among}
 
-    async def speaks_to(self, dialogue: Dialogue, statement: str) -> float:
+    async def speaks_to(self, dialogue: Dialogue, statement: str, besides: str | None = None) -> float:
         ask = render("reader/speaks_to", speaker=dialogue[-1].speaker, statement=statement)
-        return (await self._weigh(dialogue, ask, "answer", ["yes", "no"]))["yes"]
+        return (await self._weigh(self._prompt(dialogue, ask), "answer", ["yes", "no"]))["yes"]
 
     async def move(
         self, dialogue: Dialogue, tree: TopicTree, path: Sequence[Topic], among: Sequence[Move]
     ) -> Odds[Move]:
         ask = render("reader/move", path=path, moves=among, definitions=phrases("labels")["move"])
-        odds = await self._weigh(dialogue, ask, "move", among)
+        odds = await self._weigh(self._prompt(dialogue, ask), "move", among)
         return {move: odds[move] for move in among}
 
     async def rank(self, dialogue: Dialogue, candidates: Sequence[str]) -> Sequence[float]:
         lettered = dict(zip(ascii_uppercase, candidates, strict=False))
-        odds = await self._weigh(dialogue, render("reader/rank", candidates=lettered), "best", list(lettered))
+        odds = await self._weigh(
+            self._prompt(dialogue, render("reader/rank", candidates=lettered)), "best", list(lettered)
+        )
         return [odds[letter] for letter in lettered]
 
+    async def choose(self, dialogue: Dialogue, question: str, options: Sequence[str]) -> Odds[str]:
+        ask = render("reader/choose", question=question, options=options)
+        return await self._weigh(self._prompt(dialogue, ask), "best", options)
+
     async def preload(self, dialogue: Dialogue) -> None:
-        await self._model.preload(Prompt(self._head, script(dialogue)))
+        await self._model.preload(Prompt("", script(dialogue), preamble=self._head))
+
+    def _ordered(self, labels: Sequence[Label]) -> list[Label]:
+        return random.Random(self._wording).sample(labels, len(labels)) if self._wording else list(labels)
+
+    def _worded(self, question: Question[Any]) -> str:
+        wordings: list[str] = phrases("questions")[question.name]
+        return wordings[self._wording % len(wordings)]
 
     def _prompt(self, dialogue: Dialogue, ask: str) -> Prompt:
         # A client's last turn may be one draft of several, which must not be cached as history.
         settled = len(dialogue) - (dialogue[-1].speaker is Speaker.CLIENT)
         lines = script(dialogue)
-        return Prompt(self._head, lines[:settled], "".join(lines[settled:]) + ask)
+        return Prompt("", lines[:settled], "".join(lines[settled:]) + ask, preamble=self._head)
 
-    async def _weigh(self, dialogue: Dialogue, ask: str, field: str, labels: Sequence[str]) -> dict[str, float]:
-        odds = await self._model.weigh(self._prompt(dialogue, ask), json_grammar(field, **{field: labels}))
+    async def _weigh(self, prompt: Prompt, field: str, labels: Sequence[str]) -> dict[str, float]:
+        odds = await self._model.weigh(prompt, json_grammar(field, **{field: labels}))
         return {getattr(SCHEMAS[field].model_validate_json(text), field): share for text, share in odds.items()}
+
+
+class ModelJudge(ModelReader):
+    """A judge of drafts. Its three questions come before the draft, so they are read once in a turn.
+
+    The JSON field says which is being answered, so each vote adds only a few tokens to its draft's.
+    """
+
+    async def read(
+        self, question: Question[Label], dialogue: Dialogue, among: Sequence[Label] | None = None
+    ) -> Odds[Label]:
+        *settled, draft = script(dialogue)
+        sheet = [(each.field, self._worded(each), self._ordered(list(each.labels))) for each in _VOTED_ON]
+        prompt = Prompt("", tuple(settled), draft, preamble=self._head, aside=render("reader/sheet", questions=sheet))
+        labels = sorted(among or question.labels)
+        odds = await self._weigh(prompt, question.field, labels)
+        return {label: odds[label] for label in labels}

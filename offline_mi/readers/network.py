@@ -10,6 +10,8 @@ from ..vocabulary.locations import DATA
 from .heads import CONTEXT_TURNS, WINDOW_TOKENS, framed
 
 WEIGHTS = DATA / "reader"
+EVALUATOR_WEIGHTS = DATA / "evaluator"
+EVALUATOR_BASE = "e5-small"
 
 # A word processor's punctuation must not change a label.
 _PLAIN_MARKS = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "...", "–": "-", "—": "--"})
@@ -20,11 +22,17 @@ Context = tuple[tuple[bool, str], ...]
 class Network:
     def __init__(self, folder: Path = WEIGHTS) -> None:
         from ..engine.encoder import Encoder
+        from ..engine.loading import model_file
 
-        self._encoder = Encoder(folder / "encoder.gguf")
+        # The reader ships whole. The evaluator ships as an adapter, and its base is fetched.
+        adapter = folder / "adapter.gguf"
+        self._encoder = (
+            Encoder(model_file(EVALUATOR_BASE), adapter) if adapter.exists() else Encoder(folder / "encoder.gguf")
+        )
         with np.load(folder / "heads.npz") as arrays:
             self.weights: dict[str, np.ndarray] = {name: arrays[name].astype(np.float32) for name in arrays}
         self._features = lru_cache(4096)(self._encode)
+        self.meaning = lru_cache(4096)(self._meaning)
 
     def logits(self, dialogue: Dialogue) -> np.ndarray:
         """Every head's logits for the last turn, read after the turns before it."""
@@ -37,7 +45,7 @@ class Network:
         *before, turn = dialogue[-CONTEXT_TURNS - 1 :]
         return self._features(turn.text, tuple((t.speaker is turn.speaker, t.text) for t in before))
 
-    def meaning(self, text: str) -> np.ndarray:
+    def _meaning(self, text: str) -> np.ndarray:
         vector = np.einsum("i,ij", self._features(text, ())[: self._encoder.width], self.weights["meaning"])
         return vector / np.linalg.norm(vector)  # type: ignore[no-any-return]
 

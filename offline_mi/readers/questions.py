@@ -48,8 +48,8 @@ class Reader(Judge, Protocol):
     ) -> Odds[Topic]:
         """How far a speaker's recent words are about each topic. What is missing from 1 is about none of them."""
 
-    async def speaks_to(self, dialogue: Dialogue, statement: str) -> float:
-        """The probability that the last turn speaks to a motivation, belief or plan."""
+    async def speaks_to(self, dialogue: Dialogue, statement: str, besides: str | None = None) -> float:
+        """The probability that the last turn speaks to a motivation, belief or plan, and not only to `besides`."""
 
     async def move(
         self, dialogue: Dialogue, tree: TopicTree, path: Sequence[Topic], among: Sequence[Move]

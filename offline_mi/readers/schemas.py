@@ -25,6 +25,28 @@ class NewTopic(BaseModel):
     description: Annotated[str, Field(pattern=r"^[A-Z][a-z]*(,? [A-Za-z'-]+){4,30}\.$")]
 
 
+class InducedRule(BaseModel):
+    when: Annotated[str, Field(pattern=r"^the client(,? [a-z'-]+){2,20}$")]
+    then: Annotated[str, Field(pattern=r"^[a-z]+(,? [a-z'-]+){2,24}$")]
+
+
+_Words = Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,5}$")]
+_Sentence = Annotated[str, Field(pattern=r"^You[a-z']* [A-Za-z0-9 ,'$%-]+\.$")]
+
+
+class ProfileDraft(BaseModel):
+    name: Annotated[str, Field(pattern=r"^[A-Z][a-z]+$")]
+    age: Annotated[str, Field(pattern=r"^([1-9][0-9])?$")]
+    behavior: _Words
+    goal: _Words
+    persona: Annotated[list[_Sentence], Field(min_length=3, max_length=6)]
+    motivation: _Sentence
+    beliefs: Annotated[list[_Sentence], Field(min_length=1, max_length=2)]
+    plans: Annotated[list[_Sentence], Field(min_length=1, max_length=2)]
+    voice: _Sentence
+    receptivity: Literal[1, 2, 3, 4, 5]
+
+
 def _one_field(name: str, kind: object) -> type[BaseModel]:
     return create_model(name.title().replace("_", ""), **{name: (kind, ...)})  # type: ignore[call-overload, no-any-return]
 
@@ -38,6 +60,8 @@ SCHEMAS: dict[str, type[BaseModel]] = {
     "topic_probabilities": TopicProbabilities,
     "strategies": Strategies,
     "new_topic": NewTopic,
+    "rule": InducedRule,
+    "profile": ProfileDraft,
 }
 
 

@@ -9,7 +9,7 @@ from ..engine.compute import compute
 from ..vocabulary.costs import current_cost
 from ..vocabulary.dialogue import Dialogue, said_by
 from ..vocabulary.labels import Move, Odds, Speaker, Talk, normalized
-from ..vocabulary.topics import Topic, TopicPath, TopicTree, default_tree
+from ..vocabulary.topics import Topic, TopicTree, default_tree, share_under
 from . import heads, meaning, questions
 from .merit import merit
 from .network import Network
@@ -57,10 +57,10 @@ class TrainedReader:
         self, dialogue: Dialogue, speaker: Speaker, tree: TopicTree, among: Sequence[Topic]
     ) -> Odds[Topic]:
         leaves = await self._ask(self._leaves, said_by(speaker, dialogue[-2 * len(_RECENCY) :]), tree)
-        return {topic: _under(topic.path, leaves) for topic in among}
+        return {topic: share_under(topic.path, leaves) for topic in among}
 
-    async def speaks_to(self, dialogue: Dialogue, statement: str) -> float:
-        return float(await self._ask(meaning.speaks_to, self._network, dialogue[-1].text, statement))
+    async def speaks_to(self, dialogue: Dialogue, statement: str, besides: str | None = None) -> float:
+        return float(await self._ask(meaning.speaks_to, self._network, dialogue[-1].text, statement, besides))
 
     async def move(
         self, dialogue: Dialogue, tree: TopicTree, path: Sequence[Topic], among: Sequence[Move]
@@ -68,7 +68,7 @@ class TrainedReader:
         """Deeper where the client's words are, sideways if they are nearby or nowhere, out if they are far off."""
         leaves = await self._ask(self._leaves, [dialogue[-1].text], tree)
         interest = (await self.read(questions.TALK, dialogue))[Talk.CHANGE]
-        here, nearby, anywhere = (_under(at, leaves) for at in (path[-1].path, path[-1].path[:-1], ()))
+        here, nearby, anywhere = (share_under(at, leaves) for at in (path[-1].path, path[-1].path[:-1], ()))
         weights = {
             Move.STEP_INTO: here + (1 - anywhere) * interest,
             Move.SWITCH: nearby - here + (1 - anywhere) * (1 - interest) * 0.45,
@@ -102,7 +102,3 @@ class TrainedReader:
         recent = normalized(dict(zip(range(-1, -len(texts) - 1, -1), _RECENCY, strict=False)))
         readings = [(meaning.topic_odds(self._network, texts[at], tree), weight) for at, weight in recent.items()]
         return {leaf: sum(odds[leaf] * weight for odds, weight in readings) for leaf in tree.leaves()}
-
-
-def _under(path: TopicPath, leaves: Odds[Topic]) -> float:
-    return sum(share for leaf, share in leaves.items() if leaf.path[: len(path)] == path)

@@ -11,13 +11,15 @@ from ..counselor.star import Counselor
 from ..counselor.writer import Writer
 from ..engine.loading import load_model
 from ..engine.requests import LanguageModel
-from ..readers.language_model import ModelReader
+from ..readers.language_model import ModelJudge, ModelReader
 from ..readers.network import shipped_network
 from ..readers.questions import Judge, Reader
 from ..readers.trained import VIEWS, TrainedReader
+from ..vocabulary.clinic import Clinic
 from ..vocabulary.errors import InputError
 from ..vocabulary.profiles import Profile
-from ..vocabulary.settings import Clinic, Settings
+from ..vocabulary.rules import RuleBook, default_rules
+from ..vocabulary.settings import Settings
 from ..vocabulary.topics import TopicTree, default_tree
 
 Loader = Callable[[str, int], LanguageModel]
@@ -31,32 +33,43 @@ class Casting:
     def client(self, profile: Profile) -> Client:
         settings = self._settings
         judges = self._judges()
-        writers = Writers(profile, self._models(settings.writer_models, settings.masc.writers))
+        writers = Writers(profile, settings.masc, self._models(settings.writer_models, settings.masc.writers))
         return Client(profile, settings.masc, writers, self._reader(), judges, shipped_network(), settings.seed)
 
     def counselor(
-        self, behavior: str | None, goal: str | None = None, tree: TopicTree | None = None, *, with_person: bool = True
+        self,
+        behavior: str | None,
+        goal: str | None = None,
+        tree: TopicTree | None = None,
+        rules: RuleBook | None = None,
+        *,
+        with_person: bool = True,
+        screens: bool = True,
     ) -> Counselor:
         settings, clinic = self._settings, Clinic.load()
         if with_person:
             check_offered(clinic, behavior)
-        writer = Writer(self._model(settings.model), behavior, goal, spelled_out=not settings.star.narrow_strategies)
-        tree = tree or default_tree()
+            if settings.star.speaks_by != "strategies":
+                raise InputError(f"The {settings.counselor} counselor checks no reply, so it is for studies only.")
+        model = self._model(settings.model)
         return Counselor(
             behavior,
             goal,
             settings.star,
-            writer,
+            model,
+            Writer(model, behavior, goal, settings.star.spelled_out),
             self._reader(),
             shipped_network(),
-            tree,
+            tree or default_tree(),
+            rules or default_rules(),
             clinic,
             with_person,
+            screens,
             settings.seed,
         )
 
     def _models(self, names: tuple[str, ...], count: int) -> list[LanguageModel]:
-        if len(names) > count:
+        if len(names) > count > 1:
             raise InputError(f"{len(names)} models were named for {count} places. Raise --writers or --judges.")
         return [self._model(name) for name in islice(cycle(names or [self._settings.model]), count)]
 
@@ -69,7 +82,7 @@ class Casting:
         settings, count = self._settings, self._settings.masc.judges
         if settings.decide == "model" or settings.judge_models:
             return [
-                ModelReader(model, wording) for wording, model in enumerate(self._models(settings.judge_models, count))
+                ModelJudge(model, wording) for wording, model in enumerate(self._models(settings.judge_models, count))
             ]
         if count > len(VIEWS):
             raise InputError(f"There are {len(VIEWS)} trained judges. For more, add --decide model.")

@@ -1,171 +1,117 @@
-"""A saved session: a line for its header, then a line for each exchange, written as it happens."""
+"""A session's file: a line for its header, then a line for each exchange, written as it happens."""
 
 import json
 import os
-import re
-import secrets
-from contextlib import AbstractContextManager
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from importlib.metadata import version
+from itertools import accumulate
 from pathlib import Path
-from typing import Literal
 
-from filelock import FileLock, Timeout
-from pydantic import Field, ValidationError
+from ..vocabulary.errors import StorageError, storing
+from .records import FORMAT, Exchange, Header
+from .vault import Seal
 
-from ..client.records import ClientTurn
-from ..counselor.records import CounselorTurn
-from ..vocabulary.dialogue import Turn, client_says, counselor_says
-from ..vocabulary.errors import InputError, StorageError, storing
-from ..vocabulary.locations import home
-from ..vocabulary.profiles import Profile
-from ..vocabulary.records import Line, Record
-from ..vocabulary.settings import Settings
-from ..vocabulary.topics import TopicTree
-
-FORMAT = 1
 _FLAGS = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
-
-Role = Literal["counselor", "client", "observer"]
-
-
-class Header(Record):
-    format: int = FORMAT
-    version: str = Field(default_factory=lambda: version("offline-mi"))
-    id: str = Field(default_factory=lambda: f"{datetime.now():%Y%m%d}-{secrets.token_hex(3)}")
-    started: datetime = Field(default_factory=lambda: datetime.now().astimezone())
-    # The part that the person plays.
-    role: Role
-    settings: Settings
-    profile: Profile | None = None
-    behavior: Line | None = Field(None, max_length=300)
-    goal: Line | None = Field(None, max_length=300)
-    tree: TopicTree | None = None
-
-
-class Exchange(Record):
-    """What the person said, if anything, and the program's turns after it."""
-
-    said: str | None = None
-    counselor: CounselorTurn | None = None
-    client: ClientTurn | None = None
-
-    @property
-    def turns(self) -> list[Turn]:
-        turns = [] if self.said is None else [(client_says if self.counselor else counselor_says)(self.said)]
-        turns += [counselor_says(self.counselor.text)] if self.counselor else []
-        return turns + ([client_says(self.client.text, self.client.state)] if self.client else [])
+_DAMAGE = (ValueError, LookupError, TypeError, RecursionError)
 
 
 @dataclass(frozen=True)
 class Saved:
+    path: Path
     header: Header
     exchanges: list[Exchange]
+    seal: Seal | None
     # Where each whole line ends in the file.
     ends: list[int]
+    damaged_lines: list[int]
+
+    @property
+    def damage(self) -> str | None:
+        lines = ", ".join(map(str, self.damaged_lines[:5]))
+        return f"{self.path} is damaged at line {lines}. It has been left as it is." if lines else None
 
 
-def _folder() -> Path:
-    return home() / "sessions"
+def is_begun(path: Path) -> bool:
+    """False for a file that a crash cut short before its header was whole."""
+    try:
+        with path.open("rb") as file:
+            return file.readline().endswith(b"\n")
+    except OSError:
+        return path.exists()
 
 
-def saved_ids() -> list[str]:
-    return [path.stem for path in sorted(_folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime)]
-
-
-def _existing(session_id: str) -> Path:
-    path = _folder() / f"{session_id}.jsonl"
-    if not re.fullmatch(r"[\w-]{1,64}", session_id) or not path.is_file():
-        raise InputError(f"No saved session '{session_id}'. Run `offline-mi sessions list`.")
-    return path
-
-
-def read_saved(session_id: str) -> Saved:
-    path = _existing(session_id)
+def read_log(path: Path) -> Saved:
+    """Every exchange that can be read. Only a damaged header is an error."""
     try:
         # What follows the last line break was cut short by a crash, before it was ever shown.
         lines = path.read_bytes().split(b"\n")[:-1]
     except OSError as error:
         raise StorageError(f"{path} can't be read: {error.strerror}.") from error
-    ends, exchanges = [], []
     try:
-        if json.loads(lines[0])["format"] > FORMAT:
+        first = json.loads(lines[0])
+        if first["format"] > FORMAT:
             raise StorageError(f"{path} was saved by a newer offline-mi. Upgrade to open it.")
-        header = Header.model_validate_json(lines[0])
-        ends.append(len(lines[0]) + 1)
-        for line in lines[1:]:
-            exchanges.append(Exchange.model_validate_json(line))
-            ends.append(ends[-1] + len(line) + 1)
-    except (ValidationError, ValueError, LookupError, TypeError) as error:
-        raise StorageError(f"{path} is damaged at line {len(ends) + 1}. It has been left as it is.") from error
-    return Saved(header, exchanges, ends)
+        seal = Seal.model_validate(first["seal"]) if "seal" in first else None
+        header = Header.model_validate_json(seal.decrypt(str(first["header"]).encode()) if seal else lines[0])
+    except _DAMAGE as error:
+        raise StorageError(f"{path} is damaged at line 1, or is no session. It has been left as it is.") from error
+    exchanges, damaged = [], []
+    for number, line in enumerate(lines[1:], 2):
+        try:
+            exchanges.append(Exchange.model_validate_json(seal.decrypt(line) if seal else line))
+        except _DAMAGE:
+            damaged.append(number)
+    return Saved(path, header, exchanges, seal, list(accumulate(len(line) + 1 for line in lines)), damaged)
 
 
-def _locked(path: Path) -> FileLock:
-    lock = FileLock(path.with_suffix(".lock"), timeout=0, mode=0o600, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise StorageError(f"Session {path.stem} is open in another window. Close it there first.") from error
-    return lock
-
-
-def delete_saved(session_id: str) -> None:
-    path = _existing(session_id)
-    with storing(f"to {path.parent}"):
-        lock = _locked(path)
-        path.unlink()
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+def lines_of(records: list[Header | Exchange], seal: Seal | None) -> list[bytes]:
+    lines = []
+    for record in records:
+        line = record.model_dump_json().encode()
+        if seal:
+            line = seal.encrypt(line)
+        if seal and isinstance(record, Header):
+            line = json.dumps({"format": FORMAT, "seal": seal.model_dump(), "header": line.decode()}).encode()
+        lines.append(line + b"\n")
+    return lines
 
 
 class Log:
-    """The one writer of a session's file."""
+    """The writer of a session's file. Whoever makes one sees to it that there is no other."""
 
-    def __init__(self, session_id: str) -> None:
-        self.path = _folder() / f"{session_id}.jsonl"
-        self._ends: list[int] = []
-        with self._storing():
-            home().mkdir(mode=0o700, parents=True, exist_ok=True)
-            _folder().mkdir(mode=0o700, exist_ok=True)
-            self._lock = _locked(self.path)
+    def __init__(self, path: Path, seal: Seal | None = None, ends: list[int] | None = None) -> None:
+        self.path = path
+        self._seal = seal
+        self._ends = ends or []
 
     @classmethod
-    def reopen(cls, session_id: str) -> tuple["Log", Saved]:
-        log = cls(_existing(session_id).stem)
-        try:
-            saved = read_saved(session_id)
-        except StorageError:
-            log.close()
-            raise
-        log._ends = saved.ends
-        return log, saved
+    def continuing(cls, saved: Saved) -> "Log":
+        if saved.damage:
+            raise StorageError(f"{saved.damage} It can't be continued, but the rest of it can be shown and exported.")
+        return cls(saved.path, saved.seal, saved.ends)
 
     def write(self, header: Header, exchanges: list[Exchange], unchanged: int) -> None:
         """Make the file hold these exchanges, the first `unchanged` of which it may hold already."""
         kept = self._ends[: unchanged + 1]
-        records: list[Record] = [header, *exchanges]
-        end = kept[-1] if kept else 0
-        with self._storing(), os.fdopen(os.open(self.path, _FLAGS, 0o600), "r+b") as file:
+        records: list[Header | Exchange] = [header, *exchanges]
+        lines, end = lines_of(records[len(kept) :], self._seal), kept[-1] if kept else 0
+        with storing(f"the session to {self.path.parent}"), os.fdopen(os.open(self.path, _FLAGS, 0o600), "r+b") as file:
             file.truncate(end)
-            self._ends = list(kept)
+            self._ends = kept
             file.seek(end)
-            for record in records[len(kept) :]:
-                end += file.write(record.model_dump_json().encode() + b"\n")
-                kept.append(end)
+            file.writelines(lines)
             file.flush()
             os.fsync(file.fileno())
-        self._ends = kept
+        if not kept:
+            _keep_entry(self.path.parent)
+        self._ends = kept + [end + length for length in accumulate(map(len, lines))]
 
-    def close(self) -> None:
-        self._lock.release()
-        if not self.path.exists():
-            Path(self._lock.lock_file).unlink(missing_ok=True)
 
-    def discard(self) -> None:
-        self.path.unlink(missing_ok=True)
-        self.close()
-
-    def _storing(self) -> AbstractContextManager[None]:
-        return storing(f"the session to {self.path.parent}")
+def _keep_entry(folder: Path) -> None:
+    """A new file outlasts a power cut only once its folder is on the disk too. Windows can't open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,41 +1,46 @@
-"""A conversation in progress. The terminal and the Python API are both thin covers over these."""
+"""A conversation in progress. The terminal, the web page and the Python API are all thin covers over these."""
 
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future
-from pathlib import Path
+from datetime import datetime
 from typing import Any, Self
 
 from ..client.records import ClientTurn
 from ..counselor.records import CounselorTurn
 from ..counselor.safety import wording
 from ..engine.loading import load_model
-from ..vocabulary.dialogue import Turn, checked_message, client_says, counselor_says, overheard
-from ..vocabulary.errors import StorageError
-from ..vocabulary.profile_files import load_profile
-from ..vocabulary.profiles import Profile
+from ..readers.turns import counselor_labels
+from ..vocabulary.dialogue import Turn, checked_message, client_says, counselor_says
+from ..vocabulary.errors import InputError, StorageError
 from ..vocabulary.prompts import phrases
-from ..vocabulary.settings import Settings
-from ..vocabulary.topics import TopicTree
 from . import background
 from .casting import Casting, Loader
-from .log import Exchange, Header, Log
-from .moderator import Ending, ending
+from .history import Claim, claim_new
+from .log import Log
+from .moderator import Ending, ending_of
+from .pair import Pair
+from .records import Exchange, Header, dialogue_of, new_id
 
 
 class Session(ABC):
-    def __init__(self, header: Header, exchanges: list[Exchange], log: Log | None, load: Loader) -> None:
+    def __init__(self, header: Header, exchanges: list[Exchange], file: tuple[Claim, Log] | None, load: Loader) -> None:
         self.header = header
         self.exchanges = exchanges
-        self._log = log
+        self._claim, self._log = file or (None, None)
+        self.load = load
         self._reading_ahead: Future[None] | None = None
-        self._cast(Casting(header.settings, load))
+        try:
+            self._cast(Casting(header.settings, load))
+        except BaseException:
+            self.close()
+            raise
         self._read_ahead()
 
     @classmethod
     def begin(cls, header: Header, *, save: bool, load: Loader = load_model) -> Self:
-        return cls(header, [], Log(header.id) if save else None, load)
+        return cls(header, [], claim_new(header.id) if save else None, load)
 
     @property
     def id(self) -> str:
@@ -47,18 +52,18 @@ class Session(ABC):
 
     @property
     def dialogue(self) -> list[Turn]:
-        return [turn for exchange in self.exchanges for turn in exchange.turns]
+        return dialogue_of(self.exchanges)
 
     def save(self) -> None:
         """Save the conversation so far, and each turn from now on."""
-        log = self._log or Log(self.id)
+        claim, log = (self._claim, self._log) if self._claim and self._log else claim_new(self.id)
         try:
             log.write(self.header, self.exchanges, len(self.exchanges))
         except StorageError:
-            if not self._log:
-                log.discard()
+            if not self._claim:
+                claim.delete()
             raise
-        self._log = log
+        self._claim, self._log = claim, log
 
     def undo(self) -> bool:
         """Take back the person's last message and the reply to it. False if there is none."""
@@ -67,11 +72,26 @@ class Session(ABC):
         self._keep(self.exchanges[:-1])
         return True
 
+    def branch(self, message: int) -> Self:
+        """A new session as this one stood before the person's nth message. This one stays as it is."""
+        said = [at for at, exchange in enumerate(self.exchanges) if exchange.said is not None]
+        if not 1 <= message <= len(said):
+            raise InputError(f"There is no message {message} to go back to. You have sent {len(said)}.")
+        header = self.header.model_copy(update={"id": new_id(), "started": datetime.now().astimezone()})
+        file = claim_new(header.id) if self._log else None
+        return type(self)(header, self.exchanges[: said[message - 1]], file, self.load)
+
+    def wait_until_ready(self) -> None:
+        """The model loads in the background. If it can't be loaded, this raises the reason."""
+        self._catch_up()
+        if self._reading_ahead:
+            self._reading_ahead.result()
+
     def close(self) -> None:
         if self._reading_ahead:
             self._reading_ahead.cancel()
-        if self._log:
-            self._log.close()
+        if self._claim:
+            self._claim.release()
 
     def __enter__(self) -> Self:
         return self
@@ -113,7 +133,8 @@ class Practice(Session):
         dialogue = [*self.dialogue, counselor_says(message := checked_message(message))]
         self._catch_up()
         turn = background.finish(self._client.reply(dialogue, self.exchanges[-1].client if self.exchanges else None))
-        self._keep([*self.exchanges, Exchange(said=message, client=turn)])
+        codes = counselor_labels(self._client.network, dialogue).present_codes
+        self._keep([*self.exchanges, Exchange(said=message, codes=tuple(codes), client=turn)])
         return turn
 
     def _cast(self, casting: Casting) -> None:
@@ -162,80 +183,13 @@ class Demonstration(Session):
 
     def run(self, **stop_rules: Any) -> Iterator[Exchange]:
         """Each exchange as it happens, until the moderator ends the session."""
-        while not (reason := ending(self.exchanges, **stop_rules)):
-            self._catch_up()
-            self._keep([*self.exchanges, background.finish(self._exchange())])
+        while not (reason := ending_of(self.header, self.exchanges, **stop_rules)):
+            self._keep([*self.exchanges, background.finish(self._pair.exchange(self.exchanges))])
             yield self.exchanges[-1]
         self.ending = reason
 
-    async def _exchange(self) -> Exchange:
-        last, dialogue = self.exchanges[-1] if self.exchanges else Exchange(), self.dialogue
-        counselor = await (
-            self._counselor.reply(overheard(dialogue), last.counselor) if dialogue else self._counselor.opening()
-        )
-        return Exchange(
-            counselor=counselor,
-            client=await self._client.reply([*dialogue, counselor_says(counselor.text)], last.client),
-        )
-
     def _cast(self, casting: Casting) -> None:
-        profile = self.header.profile
-        assert profile
-        self._client = casting.client(profile)
-        self._counselor = casting.counselor(profile.behavior, profile.goal, self.header.tree, with_person=False)
+        self._pair = Pair(self.header, casting)
 
     async def _preload(self, dialogue: list[Turn]) -> None:
         """Nobody is typing, so there is no time to use."""
-
-
-def _profile(profile: str | Path | Profile) -> Profile:
-    return profile if isinstance(profile, Profile) else load_profile(profile)
-
-
-def _tree(topics: str | Path | None) -> TopicTree | None:
-    return TopicTree.load(Path(topics)) if topics else None
-
-
-def practice(profile: str | Path | Profile, *, save: bool = True, **settings: Any) -> Practice:
-    """Counsel a simulated client. `settings` are those of `Settings.of`, such as model, preset and seed."""
-    return Practice.begin(
-        Header(role="counselor", profile=_profile(profile), settings=Settings.of(**settings)), save=save
-    )
-
-
-def counsel(
-    behavior: str | None = None,
-    *,
-    goal: str | None = None,
-    topics: str | Path | None = None,
-    save: bool = False,
-    **settings: Any,
-) -> Counseling:
-    """Talk to the counselor. It is someone's real life, so nothing is saved unless asked."""
-    fields = {
-        "role": "client",
-        "behavior": behavior,
-        "goal": goal,
-        "tree": _tree(topics),
-        "settings": Settings.of(**settings),
-    }
-    return Counseling.begin(Header.checked(fields, "Session"), save=save)
-
-
-def watch(
-    profile: str | Path | Profile, *, topics: str | Path | None = None, save: bool = True, **settings: Any
-) -> Demonstration:
-    """Watch the counselor work with a simulated client."""
-    header = Header(role="observer", profile=_profile(profile), tree=_tree(topics), settings=Settings.of(**settings))
-    return Demonstration.begin(header, save=save)
-
-
-def resume(session_id: str, *, save: bool = True, load: Loader = load_model) -> Session:
-    """Continue a saved session, with the settings that it began with."""
-    log, saved = Log.reopen(session_id)
-    kinds: dict[str, type[Session]] = {"counselor": Practice, "client": Counseling, "observer": Demonstration}
-    try:
-        return kinds[saved.header.role](saved.header, saved.exchanges, log if save else None, load)
-    except BaseException:
-        log.close()
-        raise

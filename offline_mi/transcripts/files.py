@@ -1,7 +1,7 @@
 """From files and folders to transcripts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..vocabulary.errors import InputError
 from ..vocabulary.records import decoded, parsed, read_bytes
@@ -27,7 +27,7 @@ def read_transcripts(
             yield InputError(f"{given}: the folder has no transcripts ({', '.join(SUFFIXES)}).")
         for file in files:
             try:
-                recordings = _recordings(Path(file))
+                recordings = recordings_in(Path(file), read_bytes(Path(file), MAX_FILE_BYTES))
             except InputError as error:
                 yield error if str(error).startswith(str(Path(file))) else InputError(f"{file}: {error}")
                 continue
@@ -52,8 +52,8 @@ def files_in(given: str | Path) -> list[str]:
     ]
 
 
-def _recordings(path: Path) -> list[Recording]:
-    suffix, content = path.suffix.lower(), read_bytes(path, MAX_FILE_BYTES)
+def recordings_in(path: PurePath, content: bytes) -> list[Recording]:
+    suffix = path.suffix.lower()
     if suffix in _UNREADABLE:
         raise InputError(f"{suffix} files can't be read. Save it as {_UNREADABLE[suffix]}.")
     if content and suffix in (".docx", ".xlsx"):

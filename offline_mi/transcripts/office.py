@@ -64,7 +64,7 @@ def parse_docx(content: bytes) -> list[Recording]:
     return parse_table(rows) or [Recording(parse_lines(lines))]
 
 
-def parse_xlsx(content: bytes) -> list[Recording]:
+def sheets_in(content: bytes) -> dict[str, list[list[str]]]:
     import openpyxl
 
     sheets = {}
@@ -74,6 +74,11 @@ def parse_xlsx(content: bytes) -> list[Recording]:
             sheet.reset_dimensions()
             rows = islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS)
             sheets[sheet.title] = [["" if cell is None else str(cell) for cell in row[:_MAX_COLUMNS]] for row in rows]
+    return sheets
+
+
+def parse_xlsx(content: bytes) -> list[Recording]:
+    sheets = sheets_in(content)
     found = {title: recordings for title, rows in sheets.items() if (recordings := parse_table(rows))}
     if not found and all(len([cell for cell in row if cell]) <= 1 for rows in sheets.values() for row in rows):
         return [Recording(parse_lines("".join(row) for rows in sheets.values() for row in rows))]

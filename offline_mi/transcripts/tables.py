@@ -43,11 +43,12 @@ _SESSION_NOUNS = (
 _SESSION = tuple(noun + ending for ending in ("id", "no", "number", "name", "") for noun in _SESSION_NOUNS)
 _CASE = ("clientid", "patientid", "caseid", "case", "videoid")
 _TITLE_ROWS = 30
+SEPARATORS = ",;\t|"
 
 Rows = Sequence[Sequence[str]]
 
 
-def _column(cells: Sequence[str], names: Iterable[str], taken: Sequence[int | None] = ()) -> int | None:
+def find_column(cells: Sequence[str], names: Iterable[str], taken: Sequence[int | None] = ()) -> int | None:
     plain = [
         re.sub(r"\(.*\)|[\W_]", "", cell[:100].casefold()) if at not in taken else "" for at, cell in enumerate(cells)
     ]
@@ -57,7 +58,7 @@ def _column(cells: Sequence[str], names: Iterable[str], taken: Sequence[int | No
 def _header(rows: Iterable[Sequence[str]]) -> tuple[int, int, int] | None:
     """The header's row, its speaker column and its text column."""
     for at, row in islice(((at, row) for at, row in enumerate(rows) if any(row)), _TITLE_ROWS):
-        speaker, text = _column(row, _SPEAKER + _SPEAKER_TOO), _column(row, _TEXT + _TEXT_TOO)
+        speaker, text = find_column(row, _SPEAKER + _SPEAKER_TOO), find_column(row, _TEXT + _TEXT_TOO)
         if speaker is not None and text is not None:
             return at, speaker, text
     return None
@@ -65,7 +66,7 @@ def _header(rows: Iterable[Sequence[str]]) -> tuple[int, int, int] | None:
 
 def split_cells(text: str) -> tuple[Rows, str] | None:
     """The rows and the separator that give a header, if any does."""
-    for separator in ",;\t|":
+    for separator in SEPARATORS:
         top = list(csv.reader(io.StringIO(text[:20_000]), delimiter=separator, skipinitialspace=True))
         if _header(top) or _is_headless(top[:-1] or top):
             try:
@@ -100,8 +101,8 @@ def parse_table(rows: Rows, separator: str = " ") -> list[Recording] | None:
     ]
     if body and not any(character.isalpha() for _, cells in body for character in cells[text]):
         raise InputError(f"the column '{header[text]}' holds no words. Head the column that does 'Text'.")
-    keys = [at for names in (_CASE, _SESSION) if (at := _column(header, names, taken=(speaker, text))) is not None]
-    exported = {name: at for name in code_sheet.COLUMNS if (at := _column(header, [name])) is not None}
+    keys = [at for names in (_CASE, _SESSION) if (at := find_column(header, names, taken=(speaker, text))) is not None]
+    exported = {name: at for name in code_sheet.COLUMNS if (at := find_column(header, [name])) is not None}
     sessions: dict[str, list[Utterance]] = {}
     name, session = "", [""] * len(keys)
     for number, cells in body:

@@ -32,13 +32,16 @@ def ledger() -> Iterator[dict[str, Cost]]:
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    cost = _ledger.get({}).setdefault(name, Cost())
+    """The time of a stage inside another counts toward the inner one alone."""
+    cost, outer = _ledger.get({}).setdefault(name, Cost()), current_cost()
     token = _stage.set(cost)
     start = time.perf_counter()
     try:
         yield
     finally:
-        cost.seconds += time.perf_counter() - start
+        seconds = time.perf_counter() - start
+        cost.seconds += seconds
+        outer.seconds -= seconds
         _stage.reset(token)
 
 

@@ -20,6 +20,14 @@ class StorageError(OfflineMIError):
     """A file that can't be written, or a stored file that can't be opened."""
 
 
+class MemoryShortError(ModelError):
+    """A model that would not fit in memory."""
+
+
+class PassphraseError(StorageError):
+    """A missing or wrong passphrase for the saved sessions."""
+
+
 @contextmanager
 def storing(what: str) -> Iterator[None]:
     """Name the cause when the disk is full or a folder is read-only."""

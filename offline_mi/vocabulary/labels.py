@@ -61,6 +61,7 @@ class Action(StrEnum):
     TERMINATE = "Terminate"
 
 
+RESISTING = (Action.DENY, Action.DOWNPLAY, Action.BLAME)
 ACTIONS_IN = {
     State.PRECONTEMPLATION: (Action.DENY, Action.DOWNPLAY, Action.BLAME, Action.ENGAGE, Action.INFORM),
     State.CONTEMPLATION: (Action.HESITATE, Action.DOUBT, Action.ACKNOWLEDGE, Action.ENGAGE, Action.INFORM),

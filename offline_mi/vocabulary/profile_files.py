@@ -1,17 +1,19 @@
-"""Finding a profile by id or path, in TOML, JSON or CAMI's format."""
+"""Finding a profile by id or path, in TOML, JSON, CSV or CAMI's format."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import tomli_w
 from pydantic import ConfigDict, Field
 
-from .errors import InputError, storing
+from .errors import InputError
+from .files import private_folder, write_private
 from .labels import Speaker, State
 from .locations import DATA, home
+from .profile_sheets import fields_in_rows
 from .profiles import Profile
-from .records import Record, parsed, read_fields, read_text
+from .records import MAX_SETTINGS_BYTES, Record, decoded, parsed, read_bytes
 
 
 class _CamiProfile(Record):
@@ -49,6 +51,7 @@ class _CamiProfile(Record):
             "receptivity": sum(self.suggestibilities) // len(self.suggestibilities),
             "motivation": {"topic": [superclass, coarse, fine], "text": sentence},
             "style": self.style(),
+            "reference": [{"speaker": s, "text": t} for s, t in zip(self.speakers, self.utterances, strict=False)],
             "initial_state": self.states[0] if self.states else State.PRECONTEMPLATION,
             "final_state": self.states[-1] if self.states else State.PREPARATION,
         }
@@ -67,26 +70,48 @@ def read_profiles(source: str) -> list[Profile]:
     """The profiles in a file. `FILE.jsonl:N` is line N alone, counted from 1."""
     numbered = re.fullmatch(r"(.*\.jsonl):(\d{1,9})", source, re.IGNORECASE)
     path = Path(numbered[1] if numbered else source).expanduser()
-    if path.suffix.lower() != ".jsonl":
-        return [_from_fields(read_fields(path), path.stem, path)]
-    lines = {n: line for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()}
+    return profiles_in(path, read_bytes(path, MAX_SETTINGS_BYTES), int(numbered[2]) if numbered else None)
+
+
+def profiles_in(path: PurePath, content: bytes, line: int | None = None) -> list[Profile]:
+    text, suffix = decoded(content, path), path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return [_from_fields(fields_in_rows(text, path), path.stem, path)]
+    if suffix != ".jsonl":
+        return [
+            _from_fields(
+                parsed(text, path, as_json=text.lstrip().startswith("{") or suffix == ".json"), path.stem, path
+            )
+        ]
+    lines = {n: each for n, each in enumerate(text.split("\n"), 1) if each.strip()}
     if not lines:
         raise InputError(f"{path}: the file is empty.")
-    if numbered and int(numbered[2]) not in lines:
-        raise InputError(f"{path} has no profile on line {numbered[2]}. Its lines run from 1 to {max(lines)}.")
+    if line is not None and line not in lines:
+        raise InputError(f"{path} has no profile on line {line}. Its lines run from 1 to {max(lines)}.")
     return [
         _from_fields(parsed(lines[n], f"{path}:{n}", as_json=True), f"{path.stem}-{n}", f"{path}:{n}")
-        for n in ([int(numbered[2])] if numbered else lines)
+        for n in (lines if line is None else [line])
     ]
 
 
 def _installed() -> dict[str, Path]:
     folders = (DATA / "profiles", home() / "profiles")
-    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("*.toml"))}
+    return {path.stem.lower(): path for folder in folders for path in sorted(folder.glob("[!.]*.toml"))}
 
 
 def list_profiles() -> list[Profile]:
     return [read_profiles(str(path))[0] for path in _installed().values()]
+
+
+def own_profiles() -> list[Profile]:
+    return [read_profiles(str(path))[0] for path in _installed().values() if not path.is_relative_to(DATA)]
+
+
+def installed_profile(name: str) -> Profile:
+    """By its id alone, never from a path."""
+    if name.lower() not in _installed():
+        raise InputError(f"No profile '{name}'. Run `offline-mi profiles list`.")
+    return load_profile(name)
 
 
 def load_profile(source: str | Path) -> Profile:
@@ -101,7 +126,8 @@ def load_profile(source: str | Path) -> Profile:
 
 
 def as_toml(profile: Profile) -> str:
-    return tomli_w.dumps(profile.model_dump(mode="json", exclude_none=True))
+    unused = set() if profile.reference else {"reference"}
+    return tomli_w.dumps(profile.model_dump(mode="json", exclude_none=True, exclude=unused))
 
 
 def install_profiles(profiles: list[Profile]) -> None:
@@ -111,11 +137,5 @@ def install_profiles(profiles: list[Profile]) -> None:
         if profile.id.lower() in taken:
             raise InputError(f"There is a profile '{profile.id}' already. Give this one another id.")
         taken.add(profile.id.lower())
-    folder = home() / "profiles"
-    with storing(f"profiles to {folder}"):
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        for profile in profiles:
-            draft = folder / f"{profile.id}.part"
-            draft.write_text(as_toml(profile), encoding="utf-8")
-            draft.replace(draft.with_suffix(".toml"))
+    for profile in profiles:
+        write_private(private_folder("profiles") / f"{profile.id}.toml", as_toml(profile).encode())

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from .dialogue import Turn
 from .labels import State
 from .records import Line, Record
 from .topics import default_tree
@@ -64,6 +65,8 @@ class Profile(Record):
     suicidal_talk: bool = False
     motivation: Motivation
     big_five: BigFive | None = None
+    # A real session with this client, which some baselines and measures need.
+    reference: tuple[Turn, ...] = Field((), max_length=2000)
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:

@@ -1,4 +1,4 @@
-"""How a session is run, and what a clinic configures."""
+"""How a session is run."""
 
 import hashlib
 import secrets
@@ -6,45 +6,20 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import Field
 
-from .locations import home
-from .records import Line, Record, read_fields
+from .errors import InputError
+from .methods import CLIENTS, COUNSELORS, HETEROGENEOUS_MODELS, Masc, Star
+from .records import Record
 
 DEFAULT_MODEL = "smollm3-3b"
 
 Preset: TypeAlias = Literal["fast", "paper"]
 Decider: TypeAlias = Literal["readers", "model"]
 
-
-class Masc(Record):
-    """The client's method. The defaults are the paper's."""
-
-    writers: int = Field(3, ge=1, le=8)
-    steps: int = Field(5, ge=1, le=10)
-    judges: int = Field(3, ge=1, le=9)
-    agreement: float = Field(2 / 3, ge=0, le=1)
-    attempts: int = Field(3, ge=1, le=10)
-    memory: int = Field(2, ge=0, le=4)
-    # Whether a retry debates the last attempt's drafts, in place of starting afresh.
-    debate_misses: bool = False
-
-
-class Star(Record):
-    """The counselor's method. The defaults are the paper's."""
-
-    # Whether the model chooses only among the strategies that fit the moment.
-    narrow_strategies: bool = False
-    # Drafts written at once, shared among the strategies, whose best are joined for the candidate with both.
-    # Zero writes one for each strategy and one for both.
-    drafts: int = Field(0, ge=0, le=8)
-    # How far the walk may back out of the wrong part of the topic tree in one turn.
-    moves_per_turn: int = Field(1, ge=1, le=4)
-
-
 _PRESETS: dict[Preset, tuple[Decider, Masc, Star]] = {
     "fast": (
         "readers",
-        Masc(writers=4, steps=1, attempts=2, debate_misses=True),
-        Star(narrow_strategies=True, drafts=4, moves_per_turn=3),
+        Masc(writers=4, steps=1, attempts=2, debate_misses=True, eager=True),
+        Star(explores="search", narrow_strategies=True, spelled_out=False, drafts=4),
     ),
     "paper": ("model", Masc(), Star()),
 }
@@ -58,19 +33,35 @@ class Settings(Record):
     writer_models: tuple[str, ...] = ()
     judge_models: tuple[str, ...] = ()
     seed: int = Field(default_factory=lambda: secrets.randbelow(1_000_000))
+    # The names of the two methods.
+    client: str = "masc"
+    counselor: str = "cami"
     masc: Masc
     star: Star
 
     @classmethod
-    def of(cls, preset: Preset = "fast", **choices: Any) -> Self:
-        """A preset, with any field of these settings or of either method changed. None changes nothing."""
+    def of(cls, preset: Preset = "fast", client: str = "masc", counselor: str = "cami", **choices: Any) -> Self:
+        """A preset, with any field of these settings or of either method changed. None changes nothing.
+
+        What defines a baseline or an ablation outranks the choices, which apply to a whole study.
+        """
         decide, masc, star = _PRESETS.get(preset, _PRESETS["fast"])
         chosen = {name: value for name, value in choices.items() if value is not None}
+        client, counselor = _known("client", client, CLIENTS), _known("counselor", counselor, COUNSELORS)
         methods = {
-            name: {field: chosen.pop(field, value) for field, value in method}
-            for name, method in (("masc", masc), ("star", star))
+            name: {field: chosen.pop(field, value) for field, value in method} | variant
+            for name, method, variant in (("masc", masc, CLIENTS[client]), ("star", star, COUNSELORS[counselor]))
         }
-        return cls.checked({"preset": preset, "decide": decide} | methods | chosen, "Settings")
+        if client == "masc-hetero":
+            chosen.setdefault("writer_models", HETEROGENEOUS_MODELS)
+            if chosen.get("decide", decide) == "model":
+                chosen.setdefault("judge_models", chosen["writer_models"])
+        named = {"preset": preset, "decide": decide, "client": client, "counselor": counselor}
+        return cls.checked(named | methods | chosen, "Settings")
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys((self.model, *self.writer_models, *self.judge_models)))
 
     @property
     def context_tokens(self) -> int:
@@ -78,23 +69,14 @@ class Settings(Record):
         return 8192 if self.decide == "model" or self.judge_models else 4096
 
 
+def _known(side: str, name: str, methods: dict[str, Any]) -> str:
+    """Names are taken as the papers spell them too, such as Pro+Dial and MASC-Homo."""
+    spelled = name.strip().lower().replace("+", "-").replace("_", "-").removesuffix("-based").removesuffix("-homo")
+    if spelled not in methods:
+        raise InputError(f"No {side} method '{name}'. Choose from: {', '.join(methods)}.")
+    return spelled
+
+
 def seed_for(*circumstances: object) -> int:
     """A seed that depends on the moment alone, so that undoing, resuming and batching don't change it."""
     return int.from_bytes(hashlib.sha256(repr(circumstances).encode()).digest()[:8])
-
-
-class Clinic(Record):
-    """`settings.toml` in the home folder."""
-
-    format: Literal[1] = 1
-    crisis_line: Line = Field(
-        "988 in the US and Canada (call or text), or a line near you at findahelpline.com", min_length=1
-    )
-    emergency_number: Line = Field("your local emergency number", min_length=1)
-    # If given, the counselor takes only these behaviors.
-    behaviors: tuple[Line, ...] = ()
-
-    @classmethod
-    def load(cls) -> Self:
-        path = home() / "settings.toml"
-        return cls.checked(read_fields(path), path) if path.exists() else cls()

@@ -8,7 +8,7 @@ from typing import Literal, Self, TypeAlias
 import tomli_w
 from pydantic import Field, model_validator
 
-from .labels import Engagement
+from .labels import Engagement, Odds
 from .locations import DATA
 from .records import Line, Record, read_fields
 
@@ -32,6 +32,10 @@ class Topic(Record):
     def as_toml(self) -> str:
         """An entry that can be appended to a tree's file."""
         return f"\n[[topic]]\n{tomli_w.dumps(self.model_dump(mode='json'))}"
+
+    def __hash__(self) -> int:
+        # Topics are looked up thousands of times a turn, and pydantic's own hash is slow.
+        return hash(self.path)
 
     def __str__(self) -> str:
         return " > ".join(self.path)
@@ -74,6 +78,10 @@ class TopicTree(Record):
 @cache
 def default_tree() -> TopicTree:
     return TopicTree.load(DATA / "topics.toml")
+
+
+def share_under(path: TopicPath, leaves: Odds[Topic]) -> float:
+    return sum(share for leaf, share in leaves.items() if leaf.path[: len(path)] == path)
 
 
 def nearness(path: Sequence[str], motivation: TopicPath) -> Engagement:

@@ -1,0 +1,69 @@
+"""What of the profile is put before the writers this turn: a fact, a hint, a belief, the motivation or a plan."""
+
+import random
+import re
+
+from ..readers.meaning import similarity
+from ..readers.network import Network
+from ..vocabulary.labels import Action, Conduct, Engagement, State, ranked
+from ..vocabulary.profiles import Profile
+from ..vocabulary.topics import default_tree
+from .records import Hearing, Mind
+
+_VOICES_A_BELIEF = (Action.DENY, Action.DOWNPLAY, Action.HESITATE, Action.DOUBT)
+_TURNS_BETWEEN_HINTS = 3
+# The rapport plus receptivity at which a client names the area that matters, and then the part of it, unprompted.
+_TRUST_TO_VOLUNTEER = (5, 7)
+_TRUST_TO_FOLLOW = 3
+_RELATED_FACT = 0.3
+_FOR_A_FACT = re.compile(
+    r"\b(who|whose|where|when did|which|how (much|many|long|often|old)|what do you (do|drink|smoke|eat|take|use)"
+    r"|what (kind|sort|type|time|line)|what(['’]s| is) your (?!take|view|sense|biggest)|(do|does) you\w* (\w+ )?"
+    r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you)\b[^.!?]*\??$",
+    re.IGNORECASE,
+)
+
+
+def asks_for_a_fact(heard: str) -> bool:
+    question = re.split(r"(?<=[.!?]) ", heard)[-1]
+    found = _FOR_A_FACT.search(question)
+    # In "How do you feel about how much you drink?" the fact is not what is asked.
+    return bool(found and not re.search(r"\b(how|why|what)\b(?! $)", question[: found.start()], re.IGNORECASE))
+
+
+def facts_for(network: Network, profile: Profile, mind: Mind, heard: str, is_factual: bool) -> tuple[str, ...]:
+    """The facts that answer a question, or else one that bears on the subject and has not been told."""
+    untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
+    nearness = {fact: similarity(network, heard, fact) for fact in untold}
+    nearest = ranked(nearness)
+    return tuple(nearest[:2] if is_factual else (fact for fact in nearest[:1] if nearness[fact] >= _RELATED_FACT))
+
+
+def hint_due(profile: Profile, mind: Mind, hearing: Hearing) -> tuple[int, str] | None:
+    """Before the motivation is earned, the nearer the counselor is and the better the rapport, the plainer."""
+    if mind.state is not State.PRECONTEMPLATION or mind.discord or hearing.conduct is Conduct.LISTING:
+        return None
+    trust, matched = mind.rapport + profile.receptivity, mind.engagement - Engagement.ELSEWHERE
+    depth = sum(trust >= needed for needed in _TRUST_TO_VOLUNTEER)
+    if matched and trust >= _TRUST_TO_FOLLOW and hearing.conduct in (Conduct.ASKING, Conduct.LISTENING):
+        depth = min(max(depth, matched + 1), 3)
+    is_news = matched and depth > mind.hinted
+    if not depth or (mind.turns_since_hint < _TURNS_BETWEEN_HINTS and not is_news):
+        return None
+    return depth + 1, default_tree().at(profile.motivation.topic[:depth]).about
+
+
+def point_for(
+    profile: Profile, before: Mind, mind: Mind, hearing: Hearing, action: Action, draw: random.Random
+) -> str | None:
+    if action is Action.ACKNOWLEDGE and before.state is State.PRECONTEMPLATION:
+        return profile.motivation.text
+    if action is Action.ACCEPT and hearing.matched_plan is not None:
+        return profile.plans[hearing.matched_plan]
+    if action is Action.PLAN and profile.plans:
+        return draw.choice(profile.plans)
+    still_open = [index for index in range(len(profile.beliefs)) if index not in mind.closed]
+    unvoiced = [index for index in still_open if index not in mind.voiced]
+    # In Contemplation a belief comes up again until it is answered, so that the counselor can find it.
+    due = unvoiced or (still_open if mind.state is State.CONTEMPLATION else [])
+    return profile.beliefs[draw.choice(due)] if due and action in _VOICES_A_BELIEF else None

@@ -1,0 +1,1 @@
+"""The papers' measures, for simulated sessions and real transcripts alike."""

@@ -1,0 +1,1 @@
+"""Running a grid of simulated sessions, on this machine or a cluster."""
