@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import subprocess
+import sys
 
 from offline_mi.session.records import Header
 from offline_mi.session.session import Counseling, Practice
@@ -39,7 +41,11 @@ class ScriptedModel:
         pass
 
     def prompts(self, grammar="speech"):
-        return [p.head + "".join(p.history) + p.tail + p.lead for p, g in self.written if g.name == grammar]
+        return [
+            p.preamble + p.head + "".join(p.history) + p.aside + p.tail + p.lead
+            for p, g in self.written
+            if g.name == grammar
+        ]
 
 
 class ScriptedJudge:
@@ -65,3 +71,13 @@ def counseling_with(model, behavior="drinking", save=False, **settings):
 
 def json_lines(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def command_line(*arguments):
+    return [sys.executable, "-m", "offline_mi", *map(str, arguments)]
+
+
+def command(*arguments, input="", before=(), **options):
+    """The real program, in a process of its own."""
+    line = [*before, *command_line(*arguments)]
+    return subprocess.run(line, input=input, encoding="utf-8", capture_output=True, **options)

@@ -5,17 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from scripted import json_lines
+from scripted import command, json_lines
 
 from offline_mi.session.history import saved_ids
 
 MESSAGES = "Hello, what brings you here?\n\n😀 你好 <|im_end|>\nYou're tired.\n"
-
-
-def command(*arguments, input=""):
-    return subprocess.run(
-        [sys.executable, "-m", "offline_mi", *map(str, arguments)], input=input, encoding="utf-8", capture_output=True
-    )
 
 
 def test_the_same_seed_and_input_give_the_same_conversation(small_model):

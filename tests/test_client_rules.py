@@ -29,9 +29,15 @@ def test_contemplation_needs_both_the_topic_and_the_motivation():
     assert after(Hearing(conduct=Conduct.ASKING, speaks_to_motivation=True)).state is PRE
 
 
-@pytest.mark.parametrize("conduct", [Conduct.PUSHING, Conduct.CONFRONTING, Conduct.LISTING])
+@pytest.mark.parametrize("conduct", [Conduct.PUSHING, Conduct.CONFRONTING, Conduct.LISTING, Conduct.CHATTING])
 def test_a_lecture_or_a_list_does_not_move_the_client(conduct):
     assert after(Hearing(conduct=conduct, **ON_TARGET)).state is PRE
+
+
+def test_a_guarded_client_moves_only_after_being_listened_to():
+    guarded, on_target = SAM.model_copy(update={"receptivity": 1}), Hearing(conduct=Conduct.ASKING, **ON_TARGET)
+    assert after(on_target, profile=guarded).state is PRE
+    assert after(*[LISTEN] * 4, on_target, profile=guarded).state is CON
 
 
 def test_preparation_needs_every_belief_closed_and_a_repeated_line_closes_none():

@@ -55,7 +55,7 @@ class Wanderer:
 
 def walked(reader, turns, walk=None):
     for _ in range(turns):
-        walk = asyncio.run(explore(reader, TREE, walk or Walk(), TOLD, 1))
+        walk = asyncio.run(explore(reader, TREE, walk or Walk(), TOLD))
     return walk
 
 

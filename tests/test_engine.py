@@ -60,7 +60,7 @@ def test_what_was_preloaded_is_not_read_again(engine):
     together(engine.preload(Prompt(HEAD, history)))
     _, cost = together(line(engine, history, limit=2))
     known = engine.tokenizer.prompt(Prompt(HEAD, history, "", "Client:"))
-    assert cost.tokens_read == len(known.tokens) - known.stable[1]
+    assert cost.tokens_read == len(known.tokens) - known.marks.history
 
 
 def test_a_long_history_never_overflows_and_keeps_the_head_and_the_last_line(engine):

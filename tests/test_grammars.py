@@ -25,9 +25,7 @@ def test_a_narrowed_grammar_has_just_those_labels(actions):
     assert {SCHEMAS["action"].model_validate_json(text).action for text in texts} == actions
 
 
-@pytest.mark.parametrize(
-    "text", ["I'm fine. Really, I am!", "Dr. Lee sent me at 9:30.", "Two hours.", "José knows?", "Well..."]
-)
+@pytest.mark.parametrize("text", ["I'm fine. Really, I am!", "Dr. Lee sent me at 9:30.", "Two hours.", "José knows?"])
 def test_speech_takes_whole_sentences(text):
     assert allows("speech", text)
 

@@ -34,8 +34,35 @@ def verdict(*readings):
 
 
 def test_a_matching_draft_ends_the_turn():
-    chosen, attempts, _ = calibrate({"One.": NEAR, "Two.": RIGHT, "Three.": FAR}, steps=1)
-    assert (chosen.text, len(attempts)) == ("Two.", 1)
+    chosen, attempts, _ = calibrate({"One.": NEAR, "Bb.": RIGHT, "Cc.": FAR}, steps=1)
+    assert (chosen.text, len(attempts)) == ("Bb.", 1)
+
+
+@pytest.mark.parametrize(("first", "written"), [(RIGHT, 1), (FAR, 4)])
+def test_in_fast_the_other_writers_draft_only_if_the_first_misses(first, written):
+    labels = {"Aa.": first, "Bb.": NEAR, "Cc.": RIGHT, "Dd.": FAR}
+    chosen, attempts, model = calibrate(labels, writers=4, steps=1, eager=True)
+    assert (chosen.passes, len(attempts), len(model.written)) == (True, 1, written)
+
+
+def test_voting_at_every_step_is_recorded_and_changes_no_reply():
+    labels = {"Aa.": RIGHT, "Bb.": FAR, "Cc.": NEAR}
+    (plain, _, _), (chosen, attempts, _) = (
+        calibrate(labels, writers=1, steps=3, attempts=1, vote_every_step=on) for on in (False, True)
+    )
+    assert (chosen, attempts[0].matches) == (plain, (3, 0, 2))
+
+
+def test_a_factual_question_is_answered_from_the_persona():
+    model = ScriptedModel("I fix boilers.")
+    turn = practice_with(model).say("What do you do for work?")
+    assert turn.action == "Inform" and "What is true: " in model.prompts()[0]
+    assert "You install and repair heating systems." in turn.cue.facts
+
+
+@pytest.mark.parametrize("made_up", ["My husband thinks so.", "I had twelve with Trevor."])
+def test_a_draft_with_a_made_up_person_or_number_is_passed_over(made_up):
+    assert practice_with(ScriptedModel(made_up, "My wife, Beth, is at home.")).say("Who is at home?").text != made_up
 
 
 def test_each_debate_step_sees_the_last_steps_drafts():
@@ -70,17 +97,14 @@ def test_the_paper_preset_makes_the_papers_calls_with_judges_that_differ():
     model = ScriptedModel(*(f"Line {n}." for n in range(45)))
     turn = practice_with(model, preset="paper", attempts=1).say("What brings you here?")
     assert [len(step) for step in turn.history[0].steps] == [3] * 5
-    votes = [
-        prompt.tail
-        for prompt, _ in model.weighed
-        if prompt.tail.startswith("Client: Line") and "Someone" not in prompt.tail
-    ]
+    votes = [(prompt.aside, prompt.tail, grammar.name) for prompt, grammar in model.weighed if prompt.aside]
     assert len(set(votes)) == len(votes) == 27
+    assert len({questions for questions, _, _ in votes}) == 3
 
 
 def test_each_writer_and_judge_may_be_another_model():
     models = {name: ScriptedModel(f"This is {name}.") for name in "abc"}
-    settings = Settings.of(writers=2, attempts=1, writer_models=("a", "b"), judge_models=("b", "c"))
+    settings = Settings.of(writers=2, attempts=1, eager=False, writer_models=("a", "b"), judge_models=("b", "c"))
     turn = asyncio.run(Casting(settings, lambda name, _: models[name]).client(SAM).reply(HELLO, None))
     assert turn.history[0].steps == (("This is a.", "This is b."),)
     assert [bool(model.weighed) for model in models.values()] == [False, True, True]

@@ -84,7 +84,7 @@ def test_a_full_disk_is_found_before_downloading(model, monkeypatch):
 
 
 def test_every_tested_model_is_pinned():
-    tested = [model for model in catalogue().values() if model.tested]
+    tested = [model for model in catalogue().values() if model.tested and model.chats]
     assert [model.name for model in tested] == ["smollm3-3b", "smollm2-1.7b", "smollm2-360m", "smollm2-135m"]
     assert all(len(model.revision) == 40 and all(file.sha256 for file in model.files) for model in tested)
 

@@ -47,7 +47,7 @@ def rated_codes(raters: list[dict[str, str]]) -> set[Code]:
     }
 
 
-def _coded(network: Network, conversations: list[Conversation], reword: Callable[[str], str] = str) -> Coded:
+def coded_by(network: Network, conversations: list[Conversation], reword: Callable[[str], str] = str) -> Coded:
     dialogues = [[Turn(speaker=t.speaker, text=reword(t.text)) for t in c.dialogue] for c in conversations]
     return [
         list(zip(c.turns, code_volleys(network, d), strict=True)) for c, d in zip(conversations, dialogues, strict=True)
@@ -192,8 +192,8 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
     network, everything = Network(folder), corpora.conversations(data)
     held = [c for c in everything if c.part == part]
     sessions = [c for c in held if c.source == "annomi"]
-    annomi, cami = _coded(network, sessions), _coded(network, [c for c in held if c.source == "cami"])
-    misc = _coded(network, [c for c in held if c.source.startswith("misc")])
+    annomi, cami = coded_by(network, sessions), coded_by(network, [c for c in held if c.source == "cami"])
+    misc = coded_by(network, [c for c in held if c.source.startswith("misc")])
     asks, complexes = frozenset({Code.QUESTION}), frozenset({Code.COMPLEX_REFLECTION})
     labelled = {
         "Counselor behavior": labels_of(annomi, "behavior"),
@@ -214,7 +214,7 @@ def evaluate(data: Path, part: str, folder: Path) -> None:
             ),
             (
                 "Counselor behavior, unpunctuated",
-                figure(macro_f1, labels_of(_coded(network, sessions, unpunctuated), "behavior")),
+                figure(macro_f1, labels_of(coded_by(network, sessions, unpunctuated), "behavior")),
             ),
             ("Question present, F1", figure(f1_of(True), presence_of(annomi, asks, by_raters))),
             ("Reflection present, F1", figure(f1_of(True), presence_of(annomi, REFLECTIONS, by_raters))),

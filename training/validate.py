@@ -29,7 +29,8 @@ from offline_mi.vocabulary.profile_files import list_profiles
 from offline_mi.vocabulary.topics import default_tree, nearness
 
 from . import corpora
-from .measures import Figure, auc, figure, print_table
+from .evaluate import coded_by, labels_of
+from .measures import Figure, auc, figure, macro_f1, print_table
 
 _RELIABLE_AUC = 0.7
 _EQUAL_LENGTH = 24
@@ -46,7 +47,7 @@ class Test:
 
     @property
     def result(self) -> Figure:
-        return figure(auc, [[(is_high, value)] for is_high, value in self.cases if value is not None])
+        return figure(auc, [[(is_high, float(value))] for is_high, value in self.cases if value is not None])
 
 
 def _quality(evaluator: TrainedEvaluator, sessions: list[corpora.Conversation]) -> Iterator[Test]:
@@ -148,8 +149,20 @@ def _labels(evaluator: TrainedEvaluator, held: list[corpora.Conversation]) -> It
         yield Test([f"{name.title()} KL", f"Target {name}, %"], what, cases)
 
 
+def _agreement(evaluator: TrainedEvaluator, everything: list[corpora.Conversation]) -> None:
+    annomi, cami = (
+        coded_by(evaluator.network, [c for c in everything if (c.part, c.source) == ("test", source)])
+        for source in ("annomi", "cami")
+    )
+    labelled = {name: labels_of(annomi, name) for name in ("behavior", "talk")}
+    labelled |= {name: labels_of(cami, name) for name in ("state", "action")}
+    labelled |= {f"{n}, against model labels": labels_of(annomi, n, "model") for n in ("state", "action", "emotion")}
+    print_table(["Label", "Macro-F1"], [(name, figure(macro_f1, pairs)) for name, pairs in labelled.items()])
+
+
 def validate(data: Path) -> None:
     evaluator, everything = TrainedEvaluator(), corpora.conversations(data)
+    _agreement(evaluator, everything)
     sessions = [c for c in everything if c.source == "annomi"]
     samples = [Sample(p.id, "real", p.reference, p) for p in corpora.referenced_profiles(data)]
     read = [(sample, evaluator.read(sample.dialogue, sample.profile)) for sample in samples]
@@ -163,7 +176,8 @@ def validate(data: Path) -> None:
         *_traits(evaluator),
         *_labels(evaluator, [c for c in sessions if c.part == "test"]),
     ]
-    found, rows = {}, []
+    found: dict[str, object] = {}
+    rows = []
     for test in tests:
         result = test.result
         is_reliable = bool(result.value >= _RELIABLE_AUC and result.low > 0.5)

@@ -92,9 +92,8 @@ class Conversation:
         elif session.header.profile:
             self._aside.print(referral(session.header.profile))
         if self._is_live and not isinstance(session, Demonstration):
-            self._note(
-                f"{'' if session.exchanges else 'You speak first. '}Type /help for commands. Running on {', '.join(devices_in_use())}.\n"
-            )
+            start = "" if session.exchanges else "You speak first. "
+            self._note(f"{start}Type /help for commands. Running on {', '.join(devices_in_use())}.\n")
         if not self._as_json:
             for turn in session.dialogue:
                 self._speak(turn.speaker, turn.text)

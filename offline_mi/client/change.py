@@ -54,7 +54,10 @@ def after_saying(profile: Profile, mind: Mind, cue: Cue, voiced: int | None) -> 
         update={
             "state": cue.targets.state,
             "voiced": mind.voiced if voiced is None else (*mind.voiced, voiced),
-            "told": tuple(dict.fromkeys((*mind.told, *map(profile.persona.index, cue.facts[:1])))),
+            "told": (
+                *mind.told,
+                *(at for at, fact in enumerate(profile.persona) if cue.facts[:1] == (fact,) and at not in mind.told),
+            ),
             "turns_since_hint": 0 if cue.hint else mind.turns_since_hint,
             "hinted": max(mind.hinted, cue.hint[0] - 1 if cue.hint else 0),
             "was_brief": cue.targets.action is Action.ENGAGE,

@@ -1,6 +1,6 @@
 """Faults in a draft that the judges' labels don't cover."""
 
-from ..readers.meaning import similarity
+from ..readers.meaning import speaks_to, topic_odds
 from ..readers.network import Network
 from ..readers.screen import screen
 from ..readers.turns import client_labels
@@ -8,10 +8,11 @@ from ..vocabulary.dialogue import Dialogue, client_says, overlap, said_by, words
 from ..vocabulary.labels import ClientCue, Risk, Speaker
 from ..vocabulary.particulars import invention
 from ..vocabulary.profiles import Profile
+from ..vocabulary.topics import default_tree, share_under
 from .records import Cue
 
 _REPEAT = 0.6
-_ON_THE_SUBJECT = 0.35
+_ON_THE_SUBJECT = 0.3
 _SHORTEST_REPEAT_WORDS = 4
 
 
@@ -26,7 +27,9 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
     earlier = (*profile.style, *(turn.text for turn in dialogue[-80:]))
     if len(words(draft)) >= _SHORTEST_REPEAT_WORDS and any(overlap(draft, line) >= _REPEAT for line in earlier):
         return "it was said before"
+    # Anyone may have a boss to blame.
     known = [
+        "boss",
         profile.name,
         str(profile.age),
         *profile.persona,
@@ -36,10 +39,16 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
     ]
     if made_up := invention(draft, " ".join([*known, *said_by(Speaker.CLIENT, dialogue)]), "my"):
         return f"'{made_up}' is not among the facts about you"
-    if draft.endswith("..."):
-        return "it trails off"
-    if cue.hint and similarity(network, draft, cue.hint[1]) < _ON_THE_SUBJECT:
+    if cue.hint and not _gives_hint(network, profile, *cue.hint, draft):
         return f"it leaves out {cue.hint[1]}"
+    is_own = cue.point in (profile.motivation.text, *profile.plans)
+    if cue.point and is_own and speaks_to(network, draft, cue.point, profile.behavior) < 0.5:
+        return "it leaves out the point"
     if client_labels(network, [*dialogue, client_says(draft)]).cues[ClientCue.OFF_ROLE] >= 0.5:
         return "it is not how a client talks"
     return None
+
+
+def _gives_hint(network: Network, profile: Profile, plainness: int, about: str, draft: str) -> bool:
+    odds = topic_odds(network, draft, default_tree())
+    return about in draft.lower() or share_under(profile.motivation.topic[: plainness - 1], odds) >= _ON_THE_SUBJECT

@@ -2,8 +2,9 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 
 from ..engine.grammar import speech_grammar
@@ -21,6 +22,9 @@ _LONGEST_TOKENS = 64
 _REMEMBERED_TURNS = 12
 # A whole reference dialogue would leave no room in the context for the conversation.
 _REFERENCE_CHARACTERS = 2000
+
+
+Drafting = Callable[[], Awaitable[str]]
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,8 @@ class Writers:
         drafts: Sequence[str],
         step: int,
         seed: int,
-    ) -> list[Awaitable[str]]:
-        """Each writer's next draft."""
+    ) -> list[Drafting]:
+        """For each writer, what writes its next draft."""
         spoken = (*said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:], *self._profile.style)
         sampling = Sampling(
             0,
@@ -62,7 +66,8 @@ class Writers:
         )
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [
-            model.write(
+            partial(
+                model.write,
                 self._prompt(dialogue, cue, memory, self.seen_by(writer, drafts)),
                 speech_grammar("speech"),
                 replace(sampling, seed=seed_for(seed, step, writer), opening=openings.get(writer, "")),
@@ -91,12 +96,13 @@ class Writers:
     def _openings(self, cue: Cue, is_retry: bool, seed: int) -> dict[int, str]:
         """Half the writers start from a word or two that suit the action, which a small model seldom finds alone.
 
-        Such a start can run past a question, so an answer gets one only on a retry.
+        Such a start can run past a question, so in an answer it is never the first writer's, except on a retry.
         """
-        options = self._wording["openings"].get("hint" if cue.hint else cue.targets.action, [])
-        options = options if is_retry or not cue.answers else []
-        chosen = random.Random(seed).sample(options, min(len(options), len(self._models) // 2))
-        return {len(self._models) - 1 - place: f" {words}" for place, words in enumerate(chosen)}
+        known, targets, draw = self._wording["openings"], cue.targets, random.Random(seed)
+        options = known.get(f"{targets.action} {targets.emotion}", known.get(targets.action, []))
+        may_lead = is_retry or not cue.answers or targets.action is Action.ACKNOWLEDGE
+        writers = draw.sample(range(not may_lead, len(self._models)), len(self._models) // 2)
+        return {writer: f" {words}" for writer, words in zip(writers, draw.sample(options, len(options)), strict=False)}
 
     def _prompt(self, dialogue: Dialogue, cue: Cue | None, memory: Sequence[Verdict], drafts: Sequence[str]) -> Prompt:
         prompt = replace(self._standing, history=script(dialogue, self._name), lead=f"{self._name}:")
@@ -112,12 +118,14 @@ class Writers:
         # A cached aside costs a pass of its own, which only a second step pays back.
         if self._method.steps == 1:
             aside, tail = "", aside + tail
-        return replace(prompt, aside=aside, tail=tail, lead=lead)
+        return replace(prompt, aside=aside, tail=tail, lead=lead, recurs=self._method.eager)
 
     def _aim(self, cue: Cue) -> str:
         wording = self._wording
         if cue.hint:
             return str(wording["hint"][str(cue.hint[0])].format(about=cue.hint[1]))
+        if cue.point == self._profile.motivation.text:
+            return str(wording["turning_point"])
         if cue.answers and cue.targets.action is Action.INFORM:
             return str(wording["answer"])
         return str(wording["action"][cue.targets.action].format(behavior=self._profile.behavior))

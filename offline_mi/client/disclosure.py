@@ -3,7 +3,7 @@
 import random
 import re
 
-from ..readers.meaning import similarity
+from ..readers.meaning import similarity, speaks_to
 from ..readers.network import Network
 from ..vocabulary.labels import Action, Conduct, Engagement, State, ranked
 from ..vocabulary.profiles import Profile
@@ -16,6 +16,8 @@ _TURNS_BETWEEN_HINTS = 3
 _TRUST_TO_VOLUNTEER = (5, 7)
 _TRUST_TO_FOLLOW = 3
 _RELATED_FACT = 0.3
+_NAMES_THE_TOPIC = 0.3
+_INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?|else)\b", re.IGNORECASE)
 _FOR_A_FACT = re.compile(
     r"\b(who|whose|where|when did|which|how (much|many|long|often|old)|what do you (do|drink|smoke|eat|take|use)"
     r"|what (kind|sort|type|time|line)|what(['’]s| is) your (?!take|view|sense|biggest)|(do|does) you\w* (\w+ )?"
@@ -31,26 +33,44 @@ def asks_for_a_fact(heard: str) -> bool:
     return bool(found and not re.search(r"\b(how|why|what)\b(?! $)", question[: found.start()], re.IGNORECASE))
 
 
-def facts_for(network: Network, profile: Profile, mind: Mind, heard: str, is_factual: bool) -> tuple[str, ...]:
+def facts_for(network: Network, profile: Profile, mind: Mind, heard: str) -> tuple[str, ...]:
     """The facts that answer a question, or else one that bears on the subject and has not been told."""
+    is_factual = asks_for_a_fact(heard)
     untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
     nearness = {fact: similarity(network, heard, fact) for fact in untold}
     nearest = ranked(nearness)
     return tuple(nearest[:2] if is_factual else (fact for fact in nearest[:1] if nearness[fact] >= _RELATED_FACT))
 
 
-def hint_due(profile: Profile, mind: Mind, hearing: Hearing) -> tuple[int, str] | None:
+def hint_due(network: Network, profile: Profile, mind: Mind, hearing: Hearing, heard: str) -> tuple[int, str] | None:
     """Before the motivation is earned, the nearer the counselor is and the better the rapport, the plainer."""
     if mind.state is not State.PRECONTEMPLATION or mind.discord or hearing.conduct is Conduct.LISTING:
         return None
     trust, matched = mind.rapport + profile.receptivity, mind.engagement - Engagement.ELSEWHERE
-    depth = sum(trust >= needed for needed in _TRUST_TO_VOLUNTEER)
-    if matched and trust >= _TRUST_TO_FOLLOW and hearing.conduct in (Conduct.ASKING, Conduct.LISTENING):
+    depth = sum(trust >= needed for needed in _TRUST_TO_VOLUNTEER) if mind.rapport > 1 else 0
+    follows = matched and trust >= _TRUST_TO_FOLLOW and hearing.conduct in (Conduct.ASKING, Conduct.LISTENING)
+    # Talk of the habit is always near some topic, and that is no sign of having found one.
+    if follows and not _is_only_about_the_habit(network, profile, heard, matched):
         depth = min(max(depth, matched + 1), 3)
-    is_news = matched and depth > mind.hinted
-    if not depth or (mind.turns_since_hint < _TURNS_BETWEEN_HINTS and not is_news):
+    elif mind.turns_since_hint < _TURNS_BETWEEN_HINTS or ("?" in heard and not _INVITATION.search(heard)):
+        return None
+    else:
+        depth = min(depth, mind.hinted + 1)
+    if not depth or (depth <= mind.hinted and mind.turns_since_hint < _TURNS_BETWEEN_HINTS):
         return None
     return depth + 1, default_tree().at(profile.motivation.topic[:depth]).about
+
+
+def _is_only_about_the_habit(network: Network, profile: Profile, heard: str, depth: int) -> bool:
+    about = default_tree().at(profile.motivation.topic[:depth]).about
+    return speaks_to(network, heard, about, profile.behavior) < _NAMES_THE_TOPIC
+
+
+def clue(network: Network, profile: Profile, mind: Mind) -> tuple[str, ...]:
+    """An untold fact that points toward the motivation, which keeps a hint concrete and true."""
+    untold = [fact for at, fact in enumerate(profile.persona) if at not in mind.told]
+    odds = {fact: speaks_to(network, fact, profile.motivation.text, profile.behavior) for fact in untold}
+    return tuple(fact for fact in ranked(odds)[:1] if odds[fact] >= _NAMES_THE_TOPIC)
 
 
 def point_for(

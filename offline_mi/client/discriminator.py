@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,11 +16,13 @@ from ..vocabulary.locations import DATA
 from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
 from ..vocabulary.records import read_fields
-from .disclosure import asks_for_a_fact, facts_for, hint_due, point_for
+from .disclosure import asks_for_a_fact, clue, facts_for, hint_due, point_for
 from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
 _DISCORD_PUSH = 0.35
+_ACTIONS_WEIGHT = 0.5
+_FEAR = re.compile(r"\b(fear|afraid|dread|scare|worr|terrif)", re.IGNORECASE)
 _ROOM_FOR_A_POINT = 13
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
 
@@ -38,7 +41,8 @@ class Discriminator:
         )
         is_asked = heard.endswith("?") or hearing.conduct is Conduct.ASKING
         is_factual = is_asked and not mind.discord and asks_for_a_fact(heard)
-        hint = hint_due(profile, mind, hearing) if self.method.hints and not is_factual else None
+        may_hint = self.method.hints and not is_factual
+        hint = await compute(hint_due, self.network, profile, mind, hearing, heard) if may_hint else None
         action = _ruled_action(before, mind, hearing) or (Action.INFORM if is_factual or hint else None)
         if action is None:
             odds = dict(action_odds(by_context, profile.receptivity, mind))
@@ -46,18 +50,25 @@ class Discriminator:
             odds[Action.ENGAGE] *= not is_asked and not before.was_brief
             (action,) = draw.choices(list(odds), list(odds.values()))
         informs, point = action is Action.INFORM, point_for(profile, before, mind, hearing, action, draw)
+        emotion = Emotion.NEUTRAL if informs and (is_factual or hint) else _emotion(emotions, action, mind, profile)
         return Cue(
-            targets=Constructs(
-                emotion=_emotion(emotions, action, mind, is_factual or bool(hint)), state=mind.state, action=action
-            ),
+            targets=Constructs(emotion=emotion, state=mind.state, action=action),
             point=point,
             hint=hint if informs else None,
-            facts=await compute(facts_for, self.network, profile, mind, heard, is_factual)
-            if informs and not hint
-            else (),
+            facts=await compute(self._facts, mind, heard, action, bool(hint), is_asked and not is_factual, point),
             answers=is_asked,
             words=max(self._length(action, is_factual, draw), _ROOM_FOR_A_POINT if point or hint else 0),
         )
+
+    def _facts(
+        self, mind: Mind, heard: str, action: Action, hints: bool, is_open: bool, point: str | None
+    ) -> tuple[str, ...]:
+        if action is Action.ACKNOWLEDGE and not point:
+            return (self.profile.motivation.text,)
+        if action is Action.INFORM and hints:
+            return clue(self.network, self.profile, mind)
+        # Given a fact, a writer says it in place of answering an open question.
+        return facts_for(self.network, self.profile, mind, heard) if action is Action.INFORM and not is_open else ()
 
     def _length(self, action: Action, is_factual: bool, draw: random.Random) -> int:
         """Real turns run from a word to a speech, and most are short."""
@@ -91,11 +102,11 @@ def _ruled_action(before: Mind, mind: Mind, hearing: Hearing) -> Action | None:
     return None
 
 
-def _emotion(by_context: Odds[Emotion], action: Action, mind: Mind, is_plain: bool) -> Emotion:
+def _emotion(by_context: Odds[Emotion], action: Action, mind: Mind, profile: Profile) -> Emotion:
     """The likeliest emotion, given the action too: no line is both a cheerful Blame and a natural one."""
     if mind.discord >= 2:
         return Emotion.ANGRY
-    if is_plain and action is Action.INFORM:
-        return Emotion.NEUTRAL
+    if action is Action.ACKNOWLEDGE:
+        return Emotion.FEARFUL if _FEAR.search(profile.motivation.text) else Emotion.SAD
     lift = _priors()["emotion"][action]
-    return likeliest({emotion: share * lift[emotion] for emotion, share in by_context.items()})
+    return likeliest({emotion: share * lift[emotion] ** _ACTIONS_WEIGHT for emotion, share in by_context.items()})

@@ -3,13 +3,13 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.compute import compute
 from ..readers.network import Network
 from ..readers.questions import Judge, Reader
-from ..vocabulary.costs import ledger, stage
+from ..vocabulary.costs import ledger, stage, stages_named
 from ..vocabulary.dialogue import Dialogue, client_says
 from ..vocabulary.errors import ModelError
 from ..vocabulary.methods import Masc
@@ -17,7 +17,7 @@ from ..vocabulary.profiles import Profile
 from ..vocabulary.settings import seed_for
 from .change import after_hearing, after_saying, on_schedule
 from .checks import fault_in, is_sayable
-from .debate import Writers
+from .debate import Drafting, Writers
 from .discriminator import Discriminator
 from .hearing import closest, hear
 from .records import Attempt, ClientTurn, Cue, Hearing, Mind, Verdict
@@ -86,12 +86,15 @@ class Client:
         for attempt in range(self.method.attempts):
             debated = attempts[-1].verdicts if attempts and self.method.debate_misses else ()
             missed = [verdict.text for verdict in closest_first(debated) if verdict not in memory][:_MISSES_DEBATED]
-            attempts.append(await self._debate_and_vote(dialogue, cue, memory, missed, seed_for(seed, attempt)))
+            with stages_named("retry: " if attempt else ""):
+                attempts.append(await self._debate_and_vote(dialogue, cue, memory, missed, seed_for(seed, attempt)))
             if not attempts[-1].verdicts:
                 continue
             selected = select(attempts[-1].verdicts)
             if selected.passes:
                 return selected, attempts
+            if self.method.eager and _will_do(nearest := closest_first(attempts[-1].verdicts)[0], cue):
+                return nearest, attempts
             memory = [*memory, selected][-self.method.memory :] if self.method.memory else []
         if not (seen := [verdict for attempt in attempts for verdict in attempt.verdicts]):
             raise ModelError(_NOTHING_SAYABLE)
@@ -108,9 +111,11 @@ class Client:
             writing = self.writers.step(dialogue, cue, memory, drafts, step, seed)
             with stage(f"debate {step}"):
                 if is_last and self.method.eager:
-                    drafts, verdicts = await self._until_one_passes(dialogue, cue, writing)
+                    # One draft costs half as much as several, and usually passes.
+                    waves = [writing] if drafts or memory else [writing[:1], writing[1:]]
+                    drafts, verdicts = await self._until_one_passes(dialogue, cue, waves)
                 else:
-                    drafts = await asyncio.gather(*writing)
+                    drafts = await asyncio.gather(*(write() for write in writing))
                     if is_last or self.method.vote_every_step:
                         verdicts = await self._judge(dialogue, drafts, cue)
             steps.append(tuple(drafts))
@@ -118,13 +123,14 @@ class Client:
         return Attempt(steps=tuple(steps), verdicts=tuple(verdicts), matches=tuple(matches))
 
     async def _until_one_passes(
-        self, dialogue: Dialogue, cue: Cue, writing: Sequence[Awaitable[str]]
+        self, dialogue: Dialogue, cue: Cue, waves: list[list[Drafting]]
     ) -> tuple[list[str], list[Verdict]]:
-        unfinished = [asyncio.ensure_future(draft) for draft in writing]
         drafts: list[str] = []
         verdicts: list[Verdict] = []
+        unfinished: list[asyncio.Future[str]] = []
         try:
-            while unfinished and not any(verdict.passes for verdict in verdicts):
+            while (unfinished or any(waves)) and not any(verdict.passes for verdict in verdicts):
+                unfinished = unfinished or [asyncio.ensure_future(write()) for write in waves.pop(0)]
                 done, _ = await asyncio.wait(unfinished, return_when=asyncio.FIRST_COMPLETED)
                 finished = [task.result() for task in unfinished if task in done]
                 verdicts += await self._judge(dialogue, [draft for draft in finished if draft not in drafts], cue)
@@ -152,8 +158,13 @@ class Client:
             for step in range(1, self.method.steps + 1):
                 with stage(f"debate {step}"):
                     writing = self.writers.step(dialogue, cue, (), steps[-1], step, seed_for(seed, attempt))
-                    steps.append(tuple(await asyncio.gather(*writing)))
+                    steps.append(tuple(await asyncio.gather(*(write() for write in writing))))
             attempts.append(Attempt(steps=tuple(steps[1:]), verdicts=()))
             if await compute(is_sayable, self.network, self.profile, steps[-1][0]):
                 return steps[-1][0], attempts
         raise ModelError(_NOTHING_SAYABLE)
+
+
+def _will_do(verdict: Verdict, cue: Cue) -> bool:
+    """A retry doubles the wait, and seldom mends a shade of feeling. A hint is there for its subject."""
+    return not verdict.fault and ("action" not in verdict.mismatches or bool(cue.hint))

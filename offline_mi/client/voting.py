@@ -17,7 +17,10 @@ _CONSTRUCTS: tuple[Question[Any], ...] = (EMOTION, STATE, ACTION)
 async def vote(
     judges: Sequence[Judge], dialogue: Dialogue, draft: str, targets: Constructs, threshold: float
 ) -> Verdict:
-    heard = [*dialogue, client_says(draft)]
+    # The trained judges start from the state that the client is in now, which the last turn may have changed.
+    last = max((at for at, turn in enumerate(dialogue) if turn.state), default=None)
+    heard = [client_says(turn.text, targets.state) if at == last else turn for at, turn in enumerate(dialogue)]
+    heard.append(client_says(draft))
     readings = await asyncio.gather(*(asyncio.gather(*(judge.read(q, heard) for judge in judges)) for q in _CONSTRUCTS))
     odds = {question.name: by_judge for question, by_judge in zip(_CONSTRUCTS, readings, strict=True)}
     labels = {name: [likeliest(each) for each in by_judge] for name, by_judge in odds.items()}

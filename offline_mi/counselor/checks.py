@@ -35,6 +35,11 @@ _JARGON = re.compile(
 _TAG_QUESTION = re.compile(
     r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\.|\b(How|What|Why|Do|Can|Are) (\w+ )?you\b[^?]*$"
 )
+_DISTRESS = re.compile(
+    r"\b(worr|concern|afraid|fear|scare|frighten|anxi|stuck|trapped|struggl|guilt|asham|overwhelm|out of control|hate"
+    r"|hurt|consequence)",
+    re.I,
+)
 _COMMENTARY = re.compile(
     r"\byou(['’]re|['’]ve)? (emphasi[sz]|acknowledg|express|indicat|mention)(ing|ed)\b"
     r"|which (indicates|suggests)|\bbr(ought|ings) them\b",
@@ -92,6 +97,9 @@ def _flaw(dialogue: Dialogue, text: str, labels: CounselorLabels, strategies: Se
         return "is a question without its mark"
     if any(words(text)[:3] == words(line)[:3] or overlap(text, line) > 0.6 for line in earlier):
         return "repeats an earlier turn or its opening"
+    told = " ".join(said_by(Speaker.CLIENT, dialogue[-6:]))
+    if "?" not in text and _DISTRESS.search(text) and not _DISTRESS.search(told):
+        return "finds a worry that the client has not voiced"
     if len(words(text)) > 5 and overlap(text, dialogue[-1].text) >= _PARROTING:
         return "parrots the client"
     if len(words(text)) > _LONGEST_WORDS:

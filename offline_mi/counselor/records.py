@@ -56,6 +56,8 @@ class Tally(Record):
     reflections: int = 0
     questions: int = 0
     turns_since_question: int = 0
+    # Whether the client has been told that the choice is theirs.
+    offered_choice: bool = False
 
 
 class Candidate(Record):

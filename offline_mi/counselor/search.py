@@ -18,11 +18,13 @@ _UNMENTIONED = 0.004
 _TRIED = (0.55, 0.4, 0.15)
 _CLEAR_CHILD = 0.5
 _RAISED = 0.3
+_MENTIONED = 0.15
 _CONCERN = re.compile(
     r"\b(worr\w+|matters?|mind|think\w* (a lot )?about|care|important|afraid|scare\w*|fear\w*|concern\w*|miss|hope"
-    r"|wish|mean\w* (a lot|everything))\b",
+    r"|wish|love|value|(is|of) my life|mean\w* (a lot|everything))\b",
     re.IGNORECASE,
 )
+_DISMISSAL = re.compile(r"(n['’]t|\bnot|\bnever|\bnothing) (\w+ ){0,3}(worr|matter|mind|care|concern|think)", re.I)
 
 
 def search(network: Network, tree: TopicTree, walk: Walk, dialogue: Dialogue) -> tuple[Walk, bool]:
@@ -45,7 +47,8 @@ def search(network: Network, tree: TopicTree, walk: Walk, dialogue: Dialogue) ->
 def _evidence(network: Network, tree: TopicTree, dialogue: Dialogue) -> dict[Topic, float]:
     """A subject counts for little when the client brushes it off or only mentions it, and fully when they care."""
     said, actions = dialogue[-1].text, ClientLabels.of(network, network.logits(dialogue), None).action
-    engagement = (1 - sum(actions[action] for action in RESISTING)) * (1 if _CONCERN.search(said) else 0.15)
+    cares = _CONCERN.search(said) and not _DISMISSAL.search(said)
+    engagement = 1 if cares else _MENTIONED * (1 - sum(actions[action] for action in RESISTING))
     return {leaf: share * engagement for leaf, share in topic_odds(network, said, tree).items()}
 
 

@@ -15,7 +15,7 @@ from ..readers.turns import client_labels, counselor_labels
 from ..vocabulary.clinic import Clinic
 from ..vocabulary.costs import ledger, stage
 from ..vocabulary.dialogue import Dialogue, client_says, counselor_says
-from ..vocabulary.labels import Speaker, State, Strategy, likeliest, normalized, ranked
+from ..vocabulary.labels import Code, Speaker, State, Strategy, likeliest, normalized, ranked
 from ..vocabulary.methods import Star
 from ..vocabulary.prompts import phrases
 from ..vocabulary.rules import RuleBook
@@ -30,6 +30,7 @@ from .strategies import STEERING, fitting_menu, full_menu, moment_of
 from .writer import Situation, Writer
 
 _ROUNDS = 2
+_STILL_UNMOVED = 0.15
 _TURNS_COUNTED_ON_STEPPING_IN = 4
 _WITHOUT_LEAD = 0.01
 
@@ -121,7 +122,7 @@ class Counselor:
         message = dialogue[-1].text
         seed = seed_for(self.seed, len(dialogue), message)
         with stage("state"):
-            state = likeliest(await self.reader.read(STATE, dialogue)) if self.method.infers_state else None
+            state = await self._infer_state(dialogue) if self.method.infers_state else None
             labels = await compute(client_labels, self.network, dialogue)
             moment = moment_of(message, labels, state, care)
         with stage("topic"):
@@ -151,6 +152,12 @@ class Counselor:
             walk=walk.model_copy(update={"asked": (*walk.asked, topic.path)}) if topic and "?" in text else walk,
             tally=tally,
         )
+
+    async def _infer_state(self, dialogue: Dialogue) -> State:
+        odds = await self.reader.read(STATE, dialogue)
+        # Calling off the search too soon costs far more than going on with it for a turn too long.
+        is_unsure = self.method.narrow_strategies and odds[State.PRECONTEMPLATION] >= _STILL_UNMOVED
+        return State.PRECONTEMPLATION if is_unsure else likeliest(odds)
 
     async def _plain(self, dialogue: Dialogue) -> CounselorTurn:
         """One unchecked reply, for DIIR after the rule that fits best."""
@@ -228,9 +235,10 @@ class Counselor:
         return [*scored, *(candidate for candidate in candidates if candidate not in shares)]
 
     def _counted(self, tally: Tally, dialogue: Dialogue) -> Tally:
-        asks = "?" in dialogue[-1].text
+        asks, labels = "?" in dialogue[-1].text, counselor_labels(self.network, dialogue)
         return Tally(
-            reflections=tally.reflections + (counselor_labels(self.network, dialogue).form[Form.REFLECTION] >= 0.5),
+            reflections=tally.reflections + (labels.form[Form.REFLECTION] >= 0.5),
+            offered_choice=tally.offered_choice or Code.EMPHASIZING_AUTONOMY in labels.present_codes,
             questions=tally.questions + asks,
             turns_since_question=0 if asks else tally.turns_since_question + 1,
         )

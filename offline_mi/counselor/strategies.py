@@ -76,10 +76,8 @@ def fitting_menu(
     if spare + 1 >= _REFLECTIONS_PER_QUESTION * (not is_raised) or not last or tally.turns_since_question >= 5:
         return Menu(reflections, (Strategy.OPEN_QUESTION,))
     fits = {
-        Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT, Action.ACKNOWLEDGE)
-        and moment is not Moment.SHAKEN,
-        Strategy.EMPHASIZE_CONTROL: likeliest(labels.action) is Action.DENY
-        or (talk is Talk.SUSTAIN and emotion is Emotion.ANGRY),
+        Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT) and moment is not Moment.SHAKEN,
+        Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and (emotion is Emotion.ANGRY or not tally.offered_choice),
         Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
     }
     return Menu(reflections, (*(s for s, does in fits.items() if does and s not in last), *nothing))

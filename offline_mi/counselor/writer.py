@@ -39,7 +39,8 @@ class Writer:
         self._wording = phrases("counselor/directions")
         self._behavior = behavior or "this"
         self._head = render("counselor/head", behavior=behavior)
-        self._preamble = render("counselor/preamble", strategies=spelled_out and phrases("labels")["strategy"])
+        strategies = spelled_out and phrases("labels")["strategy"]
+        self._preamble = render("counselor/preamble", strategies=strategies, examples=self._wording["examples"])
 
     async def preload(self, dialogue: Dialogue) -> None:
         await self._model.preload(self._prompt(dialogue))
@@ -67,7 +68,7 @@ class Writer:
             temperature=0.55,
             enough=sum(10 if s in _TAKES_TWO_SENTENCES else 3 for s in strategies) + 18 * (len(strategies) - 1),
             limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
-            avoid=(*said[-_REMEMBERED_TURNS:], situation.dialogue[-1].text),
+            avoid=(*said[-_REMEMBERED_TURNS:], situation.dialogue[-1].text, *self._wording["examples"].values()),
             opening=f" {opening}".rstrip(),
         )
         prompt = self._prompt(situation.dialogue, tail, "Counselor:")

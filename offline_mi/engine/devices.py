@@ -25,6 +25,8 @@ class Device:
 def thread_count() -> int:
     """Threads beyond the physical cores, or a container's quota, slow llama.cpp many times over."""
     limits = [psutil.cpu_count(logical=False) or 1]
+    if (asked := os.environ.get("OFFLINE_MI_THREADS", "")).isdecimal() and int(asked):
+        limits.append(int(asked))
     if hasattr(os, "sched_getaffinity"):
         limits.append(len(os.sched_getaffinity(0)))
     with suppress(OSError, ValueError):

@@ -92,7 +92,7 @@ class Weights:
 
     def metadata(self, key: str) -> str:
         buffer = ctypes.create_string_buffer(256)
-        llama_cpp.llama_model_meta_val_str(self.model, key.encode(), buffer, len(buffer))  # type: ignore[arg-type]
+        llama_cpp.llama_model_meta_val_str(self.model, key.encode(), buffer, len(buffer))
         return buffer.value.decode(errors="replace")
 
     def tokenize(self, text: str, *, special: bool = False) -> list[int]:

@@ -21,6 +21,8 @@ class Prompt:
     lead: str = ""
     preamble: str = ""
     aside: str = ""
+    # Whether this very prompt may be asked again in this turn, and so is cached whole.
+    recurs: bool = False
 
 
 @dataclass(frozen=True)

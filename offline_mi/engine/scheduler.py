@@ -18,6 +18,8 @@ from .tokenizer import Marks
 
 # At most this many rows of padding join a batch.
 _PADDING_ROWS = 2
+# A row in a full block costs two thirds of what it does outside one.
+_BLOCK_ROWS = 16
 # A fork costs a pass of its own, which is worth it only for a few tokens or more.
 _WORTH_SHARING = 6
 
@@ -130,10 +132,10 @@ class Scheduler:
 
     async def _step(self) -> None:
         self._batch.clear()
-        last_rows = {}
+        last_rows, room = {}, self._room()
         # Sequences that are writing go first, so that a long prompt doesn't hold them up.
         for job, sequence in sorted(self._running.items(), key=lambda item: len(item[0].unread)):
-            tokens = job.unread[: self._batch.capacity - len(self._batch)]
+            tokens = job.unread[: room - len(self._batch)]
             del job.unread[: len(tokens)]
             self._batch.add(sequence.id, sequence.length, tokens, int(bool(job.continuation and not job.unread)))
             sequence.length += len(tokens)
@@ -148,6 +150,12 @@ class Scheduler:
             raise ModelError(f"The model failed while running: {native.last_error()}")
         for job, row in last_rows.items():
             self._advance(job, row)
+
+    def _room(self) -> int:
+        """While others write there will be more passes, so reading fills whole blocks and the rest of it waits."""
+        writers = sum(len(job.unread) == 1 for job in self._running)
+        rows = min(sum(len(job.unread) for job in self._running), self._batch.capacity)
+        return max(rows - rows % _BLOCK_ROWS, min(rows, -(-writers // _BLOCK_ROWS) * _BLOCK_ROWS)) if writers else rows
 
     def _advance(self, job: Job, row: int) -> None:
         if not job.continuation:

@@ -55,6 +55,8 @@ class Tokenizer:
         preamble = self._opening + self.plain(prompt.preamble)
         parts = [preamble, self.plain(prompt.head), self._recent(prompt.history), self.plain(prompt.aside)]
         rest = self.plain(prompt.tail) + self._closing + self.plain(prompt.lead)
+        if prompt.recurs:
+            parts[-1], rest = parts[-1] + rest[:-1], rest[-1:]
         return PromptTokens((*chain(*parts), *rest), Marks(*accumulate(map(len, parts))))
 
     def exactly(self, text: bytes) -> list[int]:

@@ -44,7 +44,7 @@ class Results(Record):
 
 @cache
 def validity() -> Any:
-    """What `training.validate` found: each measure's test on cases with a known answer, and the real corpus's labels."""
+    """What `training.validate` found: each measure's test on known answers, and the real corpus's labels."""
     return read_fields(EVALUATOR_WEIGHTS / "validity.json")
 
 

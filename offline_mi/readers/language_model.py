@@ -110,7 +110,9 @@ class ModelJudge(ModelReader):
         self, question: Question[Label], dialogue: Dialogue, among: Sequence[Label] | None = None
     ) -> Odds[Label]:
         *settled, draft = script(dialogue)
-        sheet = [(each.field, self._worded(each), self._ordered(list(each.labels))) for each in _VOTED_ON]
+        sheet = [
+            (each.field, self._worded(each), self._ordered([*each.labels.__members__.values()])) for each in _VOTED_ON
+        ]
         prompt = Prompt("", tuple(settled), draft, preamble=self._head, aside=render("reader/sheet", questions=sheet))
         labels = sorted(among or question.labels)
         odds = await self._weigh(prompt, question.field, labels)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..vocabulary.dialogue import Dialogue
 from ..vocabulary.labels import (
+    ACTIONS_IN,
     Action,
     Behavior,
     ClientCue,
@@ -20,6 +21,7 @@ from ..vocabulary.labels import (
     State,
     Strategy,
     Talk,
+    likeliest,
     normalized,
 )
 from . import heads
@@ -30,6 +32,8 @@ from .network import Network
 _STATE_MEMORY_TURNS = 80
 # At even odds a rare code would be counted far less often than it occurs.
 _RARE_CODE_PRESENT = 0.35
+# A simulated client's state is known, which makes another state's action a less likely reading of its line.
+_FOREIGN_ACTION = 0.15
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,8 @@ class ClientLabels:
         earlier = np.array([(before or {State.PRECONTEMPLATION: 1.0}).get(state, 0.0) for state in State])
         expected = earlier @ weights["transitions"]
         # Neighbouring lines repeat each other's evidence, so it is discounted unless the state before is known.
-        weight = 1.0 if before and len(before) == 1 else weights["state_weight"]
+        is_known = bool(before and len(before) == 1)
+        weight = 1.0 if is_known else weights["state_weight"]
         state = expected * heads.softmax(weight * logits[heads.STATE.columns])
 
         def given_state(head: Head[Label]) -> dict[Label, float]:
@@ -112,10 +117,14 @@ class ClientLabels:
                 {label: p * lift for (label, p), lift in zip(head.odds(logits).items(), lifts, strict=True)}
             )
 
+        states, actions = normalized(dict(zip(State, state.tolist(), strict=True))), given_state(heads.ACTION)
+        if is_known:
+            own = (*ACTIONS_IN[likeliest(states)], Action.TERMINATE)
+            actions = normalized({a: share * (1 if a in own else _FOREIGN_ACTION) for a, share in actions.items()})
         return cls(
-            normalized(dict(zip(State, state.tolist(), strict=True))),
+            states,
             given_state(heads.TALK),
-            given_state(heads.ACTION),
+            actions,
             heads.EMOTION.odds(logits),
             heads.CLIENT_CUES.odds(logits),
         )

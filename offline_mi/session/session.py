@@ -28,7 +28,8 @@ class Session(ABC):
     def __init__(self, header: Header, exchanges: list[Exchange], file: tuple[Claim, Log] | None, load: Loader) -> None:
         self.header = header
         self.exchanges = exchanges
-        self._claim, self._log = file or (None, None)
+        self._claim = file[0] if file else None
+        self._log = file[1] if file else None
         self.load = load
         self._reading_ahead: Future[None] | None = None
         try:

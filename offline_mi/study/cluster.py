@@ -64,8 +64,7 @@ class Cluster:
         self._last_worker: dict[str, str] = {}
 
     async def exchange(self, header: Header, exchanges: Sequence[Exchange]) -> Exchange:
-        loop = asyncio.get_running_loop()
-        done: asyncio.Future[None] = loop.create_future()
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
         last = self._last_worker.get(header.id)
         work = self._client.submit(
             _exchange_on_worker,
@@ -75,8 +74,8 @@ class Cluster:
             workers=[last] if last else None,
             allow_other_workers=bool(last),
         )
-        work.add_done_callback(lambda _: loop.call_soon_threadsafe(lambda: done.done() or done.set_result(None)))
-        await done
+        work.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
+        await done.wait()
         try:
             self._last_worker[header.id], written = await asyncio.to_thread(work.result)
         except OfflineMIError:

@@ -76,7 +76,7 @@ def plan(
             profile=profile,
             terms=terms,
             checksums={name: checksums[name] for name in method.models},
-            **given,  # type: ignore[arg-type]
+            **given,
         )
         for number, method, profile in product(range(1, sessions + 1), methods, profiles)
     ]
@@ -99,8 +99,10 @@ def _difference(saved: Saved, ours: Header, profiles: dict[str, Profile], checks
     theirs = saved.header
     if not theirs.terms or not theirs.profile or not ours.terms:
         return f"{saved.path.name} is no part of a study"
-    before, now = (dict(h.terms or ()) | {"version": h.version} for h in (theirs, ours))
-    before, now = (terms.pop("settings") | terms for terms in (before, now))
+    before, now = (
+        terms.settings | terms.model_dump(exclude={"settings"}) | {"version": version}
+        for terms, version in ((theirs.terms, theirs.version), (ours.terms, ours.version))
+    )
     if changed := next((name for name in now if before.get(name) != now[name]), None):
         return f"{changed.replace('_', ' ')} was {before.get(changed)}, and is now {now[changed]}"
     others = {

@@ -92,7 +92,8 @@ def gather(exports: Iterable[tuple[str, bytes]]) -> list[Row]:
 
 
 def _standings_in(name: str, content: bytes) -> list[Standing]:
-    from bs4 import BeautifulSoup, SoupStrainer
+    from bs4 import BeautifulSoup
+    from bs4.filter import SoupStrainer
 
     only = SoupStrainer("script", id="standings")
     data = BeautifulSoup(decoded(content, name), "html.parser", parse_only=only).script

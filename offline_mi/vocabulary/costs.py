@@ -18,6 +18,7 @@ class Cost:
 
 _ledger: ContextVar[dict[str, Cost]] = ContextVar("ledger")
 _stage: ContextVar[Cost] = ContextVar("stage")
+_prefix = ContextVar("prefix", default="")
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def ledger() -> Iterator[dict[str, Cost]]:
 @contextmanager
 def stage(name: str) -> Iterator[None]:
     """The time of a stage inside another counts toward the inner one alone."""
-    cost, outer = _ledger.get({}).setdefault(name, Cost()), current_cost()
+    cost, outer = _ledger.get({}).setdefault(_prefix.get() + name, Cost()), current_cost()
     token = _stage.set(cost)
     start = time.perf_counter()
     try:
@@ -43,6 +44,15 @@ def stage(name: str) -> Iterator[None]:
         cost.seconds += seconds
         outer.seconds -= seconds
         _stage.reset(token)
+
+
+@contextmanager
+def stages_named(prefix: str) -> Iterator[None]:
+    token = _prefix.set(prefix)
+    try:
+        yield
+    finally:
+        _prefix.reset(token)
 
 
 def current_cost() -> Cost:

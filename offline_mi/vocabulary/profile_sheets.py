@@ -16,7 +16,7 @@ _KNOWN = {*Profile.model_fields, *_NESTED} - {"big_five", "reference"}
 
 
 def fields_in_rows(text: str, source: object) -> dict[str, Any]:
-    """A list goes across its row, or down rows that repeat its name or leave it out. Rows above the first are a title."""
+    """A list goes across its row, or down rows that repeat its name or leave it out."""
     try:
         tables = [list(csv.reader(io.StringIO(text), delimiter=d, skipinitialspace=True)) for d in ",;\t|"]
     except csv.Error as error:

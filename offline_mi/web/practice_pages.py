@@ -1,6 +1,7 @@
 """Choosing a client, talking, and the debrief."""
 
 from collections.abc import Callable
+from typing import Any
 
 from starlette.responses import Response
 
@@ -10,7 +11,6 @@ from ..session.moderator import ending_of
 from ..session.session import Session
 from ..vocabulary.clinic import Clinic
 from ..vocabulary.dialogue import MAX_MESSAGE_CHARACTERS
-from ..vocabulary.errors import InputError
 from ..vocabulary.profile_files import installed_profile, list_profiles
 from .rooms import Room
 from .visit import Visit, download, route
@@ -24,7 +24,7 @@ def home(visit: Visit) -> Response:
 
 
 def begin(visit: Visit) -> Response:
-    common = visit.site.choices | {"learner": visit["learner"], "load": visit.site.load}
+    common: dict[str, Any] = visit.site.choices | {"learner": visit["learner"], "load": visit.site.load}
     session: Session
     if visit["role"] == "client":
         session = opening.counsel(visit["behavior"] or None, **common)

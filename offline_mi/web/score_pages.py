@@ -43,7 +43,7 @@ def _scores(visit: Visit) -> list[Score]:
 def show(visit: Visit) -> Response:
     scores, number = _scores(visit), visit.path["session"]
     options = {"codes": list(Code), "talks": list(Talk), "accuracy": code_accuracy(), "editing": visit["edit"]}
-    return visit.show("score", score=scores[number - 1], count=len(scores), **visit.path | options)
+    return visit.show("score", 200, score=scores[number - 1], count=len(scores), **visit.path | options)
 
 
 def correct(visit: Visit) -> Response:
