@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 
+from offline_mi.session.history import saved_files
 from offline_mi.session.records import Header
 from offline_mi.session.session import Counseling, Practice
 from offline_mi.vocabulary.labels import normalized
@@ -81,3 +82,7 @@ def command(*arguments, input="", before=(), **options):
     """The real program, in a process of its own."""
     line = [*before, *command_line(*arguments)]
     return subprocess.run(line, input=input, encoding="utf-8", capture_output=True, **options)
+
+
+def saved_ids():
+    return [path.stem for path in saved_files()]

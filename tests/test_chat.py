@@ -5,9 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from scripted import command, json_lines
-
-from offline_mi.session.history import saved_ids
+from scripted import command, json_lines, saved_ids
 
 MESSAGES = "Hello, what brings you here?\n\n😀 你好 <|im_end|>\nYou're tired.\n"
 
@@ -96,7 +94,7 @@ def test_help_loads_neither_llama_nor_numpy():
 
 
 def test_bench_reports_each_stage(run, small_model):
-    bench = run("bench", "--model", small_model, "--turns", 2, "--steps", 2, "--attempts", 1, "--json")
+    bench = run("bench", "--model", small_model, "--turns", 1, "--steps", 2, "--attempts", 1, "--json")
     results = json.loads(bench.stdout)
     assert {"fast", "paper", "counselor_fast", "counselor_plain"} <= set(results["seconds_per_turn"])
     stages = {preset: results["runs"][preset]["stages"] for preset in ("fast", "paper")}

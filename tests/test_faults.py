@@ -10,10 +10,10 @@ import sys
 import time
 
 import pytest
-from scripted import ScriptedModel, command, command_line, json_lines, practice_with
+from scripted import ScriptedModel, command, command_line, json_lines, practice_with, saved_ids
 
 from offline_mi.engine import devices, placement
-from offline_mi.session.history import read_saved, saved_ids
+from offline_mi.session.history import read_saved
 from offline_mi.vocabulary.errors import ModelError
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
@@ -92,19 +92,20 @@ def test_the_rest_of_a_damaged_session_is_still_shown(run, home):
     path = home / "sessions" / f"{session.id}.jsonl"
     path.write_bytes(path.read_bytes().replace(b'"Second."', b"\0\xff"))
     result = run("sessions", "show", session.id)
-    assert "line 3" in result.stderr and "First." in result.stdout and "Third." in result.stdout
+    assert result.exit_code == 1 and "line 3" in result.stderr
+    assert "First." in result.stdout and "Third." in result.stdout
     assert json.loads(run("sessions", "list", "--json").stdout)[0]["turns"] == 4
 
 
 def test_a_model_too_large_for_memory_is_refused_with_one_that_fits(small_model, monkeypatch):
     monkeypatch.setattr(devices, "free_memory", lambda: 1_000_000_000)
     with pytest.raises(ModelError, match=r"1.0 GB is free.*--model smollm2-360m"):
-        placement.place(small_model, 20_000)
+        placement.place(small_model, 40_000)
 
 
 @pytest.mark.parametrize(("spare", "layers"), [(2, -1), (0.51, 15), (0, 0)])
 def test_a_gpu_takes_the_layers_that_fit(small_model, monkeypatch, spare, layers):
-    gpu = devices.Device("Toy GPU", True, 700_000_000 + int(spare * small_model.stat().st_size))
+    gpu = devices.Device("Toy GPU", 1, 700_000_000 + int(spare * small_model.stat().st_size))
     monkeypatch.setattr(devices, "gpus", lambda: [gpu])
     placed = placement.place(small_model, 0)
     assert placed.gpu_layers == layers and "Toy GPU" in placed.device

@@ -8,13 +8,13 @@ import sys
 import time
 
 import pytest
-from scripted import ScriptedModel, command, json_lines, practice_with
+from scripted import ScriptedModel, command, json_lines, practice_with, saved_ids
 
 from offline_mi import resume
 from offline_mi.engine.catalogue import listed
 from offline_mi.engine.pull import pull
 from offline_mi.session import vault
-from offline_mi.session.history import read_saved, saved_ids
+from offline_mi.session.history import read_saved
 from offline_mi.vocabulary.errors import PassphraseError
 
 SECRET = "my zebra umbrella secret"

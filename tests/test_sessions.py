@@ -8,10 +8,10 @@ import sys
 import threading
 
 import pytest
-from scripted import ScriptedModel, counseling_with, practice_with
+from scripted import ScriptedModel, counseling_with, practice_with, saved_ids
 
 from offline_mi import resume
-from offline_mi.session.history import read_saved, saved_ids
+from offline_mi.session.history import read_saved
 from offline_mi.vocabulary.errors import InputError, StorageError
 
 MODEL = ScriptedModel("It's been a long week.", "Not much to tell.", "My doctor sent me.")
@@ -72,7 +72,7 @@ def test_a_full_disk_loses_nothing_and_the_session_goes_on(saved, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"), [(b'"format":1', b'"format":2', "newer"), (b'"said"', b'"sa', "line 2")]
+    ("old", "new", "message"), [(b'"format":2', b'"format":3', "newer"), (b'"said"', b'"sa', "line 2")]
 )
 def test_a_newer_or_damaged_file_is_left_alone(saved, old, new, message):
     session, path = saved

@@ -7,7 +7,7 @@ import pytest
 from scripted import ScriptedModel, json_lines
 
 from offline_mi import debrief, hint, load_profile, practice, progress
-from offline_mi.session.history import read_saved
+from offline_mi.session.history import copies_of, read_saved
 from offline_mi.teaching.cases import draft_profile
 from offline_mi.teaching.feedback import Tip, feedback_for
 from offline_mi.vocabulary.dialogue import client_says, counselor_says
@@ -65,6 +65,7 @@ def test_going_back_restores_the_client_and_keeps_the_first_try():
     with session.branch(2) as again:
         assert again.say("How is work?").state == "Precontemplation"
     assert [len(read_saved(each.id).exchanges) for each in (session, again)] == [3, 2]
+    assert [each.messages for each in progress()] == [3] and copies_of(session.id) == [again.id]
     with pytest.raises(InputError, match="no message 4"):
         session.branch(4)
 

@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from scripted import ScriptedModel
+from scripted import ScriptedModel, saved_ids
 
-from offline_mi.session.history import saved_ids
 from offline_mi.web.server import Server
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
@@ -77,7 +76,7 @@ def send(page, message):
 
 
 def test_practice_through_to_the_debrief_with_markup_staying_text(page):
-    page.get_by_label("Your name").fill("Ana <i>")
+    page.get_by_label("Your name, to keep").fill("Ana <i>")
     page.get_by_role("button", name="Counsel Sam").click()
     send(page, "What brings you here?")
     expect(page.get_by_role("status")).to_contain_text("open question")
@@ -150,14 +149,14 @@ def test_other_pages_and_accounts_are_refused(web, address):
 def test_a_stale_tab_cannot_send_into_a_conversation_that_has_moved_on(web):
     room = web.post("sessions", data={"profile": "p12"}).url
     first, second = (web.post(f"{room}/say", data={"message": text, "seen": 0}).text for text in ("Hello.", "Late."))
-    assert "Hello." in first and "another tab" in second and "Late." not in second
+    assert "Hello." in first and "another tab" in second and 'data-seen="1"' in second
 
 
 def test_a_real_persons_talk_is_screened_and_kept_in_memory_only(web):
-    opened = web.post("sessions", data={"role": "client", "behavior": "smoking"})
+    opened = web.post("sessions", data={"role": "client", "behavior": "smoking", "learner": "Ana"})
     assert "not a clinician" in opened.text
     assert "988" in web.post(f"{opened.url}/say", data={"message": "I want to kill myself.", "seen": 1}).text
-    assert not saved_ids() and opened.url.path not in web.get("").text
+    assert not saved_ids() and opened.url.path not in web.get("").text + web.get("?learner=Ana").text
     web.post(f"{opened.url}/end")
     assert web.get(opened.url).status_code == 400
 
@@ -181,6 +180,8 @@ def test_a_case_is_kept_shared_and_watched(web):
     refused = web.post("cases", data=fields)
     assert refused.status_code == 400 and "You drive a bus." in refused.text
     web.post("cases", data=fields | {"motivation": "You fear lung cancer."})
+    web.post("cases", data=fields | {"motivation": "You fear a stroke.", "replacing": "dana"})
+    assert "You fear a stroke." in web.get("cases/dana").text
     shared = web.get("cases/dana/file").content
     web.post("cases/import", files={"files": ("x.toml", shared.replace(b'"dana"', b'"copy"'))})
     room = web.post("sessions", data={"watch": "copy"}).url

@@ -17,11 +17,11 @@ import numpy as np
 from offline_mi.coding.summary import summarize
 from offline_mi.coding.volleys import code_volleys
 from offline_mi.evaluation import client_measures, counselor_measures
-from offline_mi.evaluation.evaluating import Read, real_counts
 from offline_mi.evaluation.evaluator import TrainedEvaluator
 from offline_mi.evaluation.experience import estimate_experience
 from offline_mi.evaluation.reading import TRAITS, Stance
 from offline_mi.evaluation.samples import Sample
+from offline_mi.evaluation.tables import Read, real_counts
 from offline_mi.readers.network import EVALUATOR_WEIGHTS
 from offline_mi.vocabulary.dialogue import client_says
 from offline_mi.vocabulary.labels import Speaker, State

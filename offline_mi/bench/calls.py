@@ -14,6 +14,7 @@ from ..engine.requests import LanguageModel, Prompt, Sampling
 from ..readers.language_model import ModelReader
 from ..session.casting import Casting
 from ..vocabulary.dialogue import Dialogue, script
+from ..vocabulary.labels import likeliest
 from ..vocabulary.profiles import Profile
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.settings import Settings
@@ -27,8 +28,8 @@ _TICKS_IN_A_WAVE = 20
 class Call:
     prompt: Prompt
     grammar: Grammar
-    # The text that we wrote. None for a choice among the grammar's labels.
-    text: str | None = None
+    # The text that we wrote, or the label that we chose.
+    text: str
     opening: str = ""
 
 
@@ -55,7 +56,7 @@ class Tape:
         if self._waves is None:
             return dict(await self._keep(grammar, self._model.weigh(prompt, grammar)))
         odds = dict(self._answers[grammar.pattern].popleft().result())
-        await self._join_wave(Call(prompt, grammar))
+        await self._join_wave(Call(prompt, grammar, likeliest(odds)))
         return odds
 
     async def preload(self, prompt: Prompt) -> None:

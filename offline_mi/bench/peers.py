@@ -24,11 +24,11 @@ from ..engine.tokenizer import Tokenizer
 from ..vocabulary.errors import ModelError
 from .calls import Call, Wave
 
-_SLOTS = 24
-_SLOT_TOKENS = 2048
+_SLOTS = 20
+_SLOT_TOKENS = 2816
 _STARTING_SECONDS = 300
-# It can't end, so that a reply runs exactly as long as ours did.
-_ENDLESS_SPEECH = r"root ::= [A-Za-z0-9 ,;'.!?-]{1500,}"
+# A token that a grammar refuses costs the peer a pass over the whole vocabulary, so this one refuses none.
+_ANY_SPEECH = r"root ::= [^\x00]+"
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,11 @@ class Peer(ABC):
         known, plain = self._tokenizer.prompt(call.prompt), self._tokenizer.plain
         forced = call.opening or call.grammar.forced(call.grammar.start)[0].decode()
         tokens, standing = [*known.tokens, *plain(forced)], known.tokens[: known.marks.head]
-        if call.text is None or call.grammar.name == "strategies":
-            labels = [json.dumps(text.decode().removeprefix(forced).removesuffix('"}')) for text in call.grammar.texts]
-            return _Request(tokens, standing, f"root ::= {' | '.join(labels)}", 24) if len(labels) > 1 else None
-        return _Request(tokens, standing, _ENDLESS_SPEECH, max(len(plain(call.text)) - len(plain(forced)), 1))
+        length = max(len(plain(call.text.removeprefix(forced.lstrip()).removesuffix('"}'))), 1)
+        if not call.text.startswith("{") or call.grammar.name == "topic_probabilities":
+            return _Request(tokens, standing, _ANY_SPEECH, length)
+        labels = [json.dumps(text.decode().removeprefix(forced).removesuffix('"}')) for text in call.grammar.texts]
+        return _Request(tokens, standing, f"root ::= {' | '.join(labels)}", length) if len(labels) > 1 else None
 
 
 class LlamaServer(Peer):
@@ -79,7 +80,9 @@ class LlamaServer(Peer):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._port = free.getsockname()[1]
         self._key = secrets.token_hex()
-        cache = "f16" if flash_attention or devices.gpus() or native.cache_type() == llama_cpp.GGML_TYPE_F16 else "bf16"
+        cache = (
+            "f16" if native.cache_type(flash_attention or bool(devices.gpus())) == llama_cpp.GGML_TYPE_F16 else "bf16"
+        )
         options = {
             "-m": model,
             "--host": "127.0.0.1",
@@ -132,6 +135,7 @@ class LlamaServer(Peer):
     def _run(self, wave: Sequence[_Request]) -> None:
         def complete(request: _Request, kind: tuple[tuple[int, ...], int]) -> None:
             body = {"prompt": request.tokens, "n_predict": request.length, "grammar": request.grammar}
+            body["ignore_eos"] = request.grammar == _ANY_SPEECH
             self._ask("completion", body | {"id_slot": self._slots.get(kind, -1), "cache_prompt": True})
 
         with ThreadPoolExecutor(max(len(wave), 1)) as senders:
@@ -155,7 +159,7 @@ def _kinds(wave: Sequence[_Request]) -> list[tuple[tuple[int, ...], int]]:
     kinds = []
     for request in wave:
         kinds.append((request.standing, writers[request.standing]))
-        writers[request.standing] += request.grammar == _ENDLESS_SPEECH
+        writers[request.standing] += request.grammar == _ANY_SPEECH
     return kinds
 
 
@@ -175,7 +179,7 @@ class PlainLlama(Peer):
     def _run(self, wave: Sequence[_Request]) -> None:
         for request in sorted(wave, key=lambda request: request.tokens):
             # Its grammars check the whole vocabulary at every token, so speech goes without one.
-            is_label = request.grammar != _ENDLESS_SPEECH
+            is_label = request.grammar != _ANY_SPEECH
             grammar = LlamaGrammar.from_string(request.grammar) if is_label else None
             never_ends = {} if is_label else {self._llama.token_eos(): -100.0}
             self._llama.create_completion(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ..vocabulary.dialogue import Turn, client_says, counselor_says
+from ..vocabulary.files import read_fields
 from ..vocabulary.locations import DATA
 from ..vocabulary.profile_files import load_profile
 from ..vocabulary.profiles import Profile
-from ..vocabulary.records import read_fields
 
 
 @dataclass(frozen=True)

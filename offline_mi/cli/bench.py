@@ -46,6 +46,8 @@ def bench(
         return
     only = chosen.pop("preset", None)
     counts: Any = {preset: n for preset, n in (("fast", turns), ("paper", paper_turns)) if n and only in (None, preset)}
+    if not counts:
+        raise click.UsageError("There is nothing to time with --paper-turns 0.")
     results = Benchmark(chosen, tell).run(counts, peer, plain_llama)
     if as_json:
         print_json(results.model_dump(mode="json"))
@@ -73,7 +75,10 @@ def _print(results: "Results") -> None:
         (name, f"{seconds:.2f} s") for name, seconds in results.seconds_per_turn.items() if name not in results.runs
     ]
     print_table(["Compared", ""], [*peers, *((name, f"{ratio:.2f}") for name, ratio in results.ratios.items())])
-    click.echo(f"\nPeak memory: {results.peak_memory_gb:.2f} GB")
+    for preset, share in results.target_match.items():
+        click.echo(f"{preset} met {share:.0%} of its targets, by the separate evaluator.")
+    if results.peak_memory_gb:
+        click.echo(f"\nPeak memory: {results.peak_memory_gb:.2f} GB")
 
 
 def _sweep(turns: int, choices: dict[str, Any], plot: Path | None, as_json: bool) -> None:

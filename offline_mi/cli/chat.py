@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 def chat(session_id: str | None, save: bool | None, explain: bool, as_json: bool, **choices: Any) -> None:
     """Counsel a simulated client, or talk to the counselor."""
     from ..session import opening
+    from ..session.history import read_saved
     from .conversation import Conversation
 
     chosen = options.given(choices)
@@ -39,10 +40,12 @@ def chat(session_id: str | None, save: bool | None, explain: bool, as_json: bool
     if session_id or (chosen.get("role") != "client" if save is None else save):
         unlock_sessions()
     if session_id:
+        _check_unchanged(read_saved(session_id).header, chosen)
         opened = opening.resume(session_id, **saving)
-        _check_unchanged(opened.header, chosen)
     else:
         role = chosen.pop("role", "counselor")
+        if explain and chosen.get("test"):
+            raise click.UsageError("--explain would give a test away.")
         _check_fit(role, chosen)
         begin: Any = {"counselor": opening.practice, "client": opening.counsel, "observer": opening.watch}[role]
         opened = begin(**chosen, **saving)
@@ -70,7 +73,7 @@ def _check_unchanged(header: "Header", chosen: dict[str, Any]) -> None:
         | dict(header.settings.masc)
         | {"profile": header.profile and header.profile.id, "test": header.is_test, "difficulty": None}
     )
-    if header.belongs_to(chosen.get("learner")):
-        del began["learner"]
+    if began.pop("learner") and "learner" in chosen and not header.belongs_to(chosen["learner"]):
+        raise click.UsageError(f"Session {header.id} belongs to another learner.")
     if changed := [name for name, value in chosen.items() if name in began and began[name] != value]:
         raise click.UsageError(f"A resumed session keeps its settings. Leave out --{changed[0].replace('_', '-')}.")

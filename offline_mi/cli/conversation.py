@@ -11,13 +11,12 @@ from rich.text import Text
 
 from ..client.records import ClientTurn
 from ..counselor.records import CounselorTurn
-from ..counselor.safety import wording
+from ..counselor.safety import crisis_numbers
 from ..engine.loading import devices_in_use
 from ..session.session import Counseling, Demonstration, Practice, Session
 from ..teaching.coach import hint
 from ..teaching.debrief import debrief
 from ..teaching.feedback import feedback_on
-from ..vocabulary.clinic import Clinic
 from ..vocabulary.errors import InputError, OfflineMIError
 from ..vocabulary.labels import Action, Speaker
 from ..vocabulary.prompts import phrases
@@ -49,7 +48,7 @@ class Conversation:
         self._aside = Console(
             markup=False, highlight=False, emoji=False, soft_wrap=not sys.stderr.isatty(), stderr=True
         )
-        self._numbers = wording(Clinic.load(), phrases("counselor/fixed")["numbers"])
+        self._numbers = crisis_numbers()
         profile = session.header.profile
         self._names = {Speaker.COUNSELOR: "Counselor", Speaker.CLIENT: profile.name if profile else "You"}
         self._has_failed = False
@@ -71,6 +70,8 @@ class Conversation:
                 f"Saved. To continue: offline-mi chat --resume {session.id}"
                 if session.is_saved
                 else "Nothing was saved."
+                if not session.header.branched_from
+                else "Nothing more was saved."
             )
         if self._has_failed and not self._is_live:
             raise click.exceptions.Exit(1)
@@ -93,6 +94,8 @@ class Conversation:
             self._aside.print(referral(session.header.profile))
         if self._is_live and not isinstance(session, Demonstration):
             start = "" if session.exchanges else "You speak first. "
+            if isinstance(session, Practice):
+                self._note(phrases("teaching/feedback")["caveat"])
             self._note(f"{start}Type /help for commands. Running on {', '.join(devices_in_use())}.\n")
         if not self._as_json:
             for turn in session.dialogue:
@@ -137,7 +140,9 @@ class Conversation:
                     f"  {len(session.exchanges)}. {feedback.what}{f'. Tip: {feedback.tip}' if feedback.tip else ''}"
                 )
             self._show(turn)
-        except KeyboardInterrupt:
+            if session.unsaved:
+                self._aside.print(f"Error: {session.unsaved} That turn is not saved yet.")
+        except (KeyboardInterrupt, click.Abort):
             if not self._is_live:
                 raise
             self._note("Cancelled. Press the up arrow to get your message back.")
@@ -165,7 +170,7 @@ class Conversation:
         elif command == "/hint":
             with self._waiting():
                 found = hint(session)
-            self._aside.print(f'CAMI would say{" (fixed wording)" * found.fixed}: "{found.text}"\n{found.why}')
+            self._aside.print(f'{found.attribution}: "{found.text}"\n{found.why}')
         elif command == "/debrief" and not self._as_json:
             with self._waiting():
                 looked_back = debrief(session)

@@ -17,7 +17,16 @@ def print_debrief(debrief: "Debrief") -> None:
     _heading("Timeline")
     print_table(
         ["", "Your move", "State", "Engagement", "Their talk"],
-        [(s.number, s.feedback.what, s.state, f"{s.engagement} of 4", s.talk) for s in debrief.timeline],
+        [
+            (
+                s.number,
+                "\n".join(filter(None, (s.feedback.what, s.feedback.tip))),
+                s.state,
+                f"{s.engagement} of 4",
+                s.talk,
+            )
+            for s in debrief.timeline
+        ],
     )
     _heading(f"What {debrief.profile.name} kept back")
     click.echo(f'Motivation: "{debrief.profile.motivation.text}"\n{debrief.nearness}')
@@ -29,7 +38,7 @@ def print_debrief(debrief: "Debrief") -> None:
         for moment in moments:
             click.echo(f'{moment.number}. "{debrief.timeline[moment.number - 1].said}"\n   {moment.why}')
             if moment.better:
-                click.echo(f'   CAMI would say{" (fixed wording)" * moment.better.fixed}: "{moment.better.text}"')
+                click.echo(f'   {moment.better.attribution}: "{moment.better.text}"')
     click.echo("\n" + " ".join(debrief.summary.notes))
 
 

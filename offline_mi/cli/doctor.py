@@ -76,7 +76,7 @@ def _storage() -> Iterator[Finding]:
     is_writable = nearest.is_dir() and os.access(nearest, os.W_OK)
     yield "data_folder", f"{home()}{'' if is_writable else ' cannot be written to'}", is_writable
     yield "disk", f"{shutil.disk_usage(nearest).free / _GB:.1f} GB free", True
-    yield "saved_sessions", len(list(home().glob("sessions/[!.]*.jsonl"))), True
+    yield "saved_sessions", len(list(home().glob("sessions/*.jsonl"))), True
     yield "encryption", "on" if seal_path().exists() else "off", True
 
 

@@ -12,6 +12,7 @@ from .output import print_json, print_table
 
 if TYPE_CHECKING:
     from ..evaluation.results import Results
+    from ..evaluation.statistics import Figure
 
 
 @click.command()
@@ -63,6 +64,10 @@ def _count(done: int, total: int) -> None:
         click.echo(f"\rRead {done} of {total} sessions.", err=True, nl=done == total)
 
 
+def _cell(figure: "Figure", sessions: int) -> str:
+    return f"{figure}, n={figure.sessions}" if 0 < figure.sessions < sessions else str(figure)
+
+
 def _print(results: "Results") -> None:
     """Methods go across, a few at a time, because a terminal is narrow."""
     for table in results.tables.values():
@@ -71,6 +76,9 @@ def _print(results: "Results") -> None:
             methods = list(table.rows)[start : start + 4]
             print_table(
                 ["", *(f"{method} (n={results.sessions[method]})" for method in methods)],
-                [(table.heading(m), *(table.rows[method][m] for method in methods)) for m in table.measures],
+                [
+                    (table.heading(m), *(_cell(table.rows[way][m], results.sessions[way]) for way in methods))
+                    for m in table.measures
+                ],
             )
     click.echo("\n" + "\n".join(results.notes))

@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from ..vocabulary.errors import PassphraseError
+
 
 def unlock_sessions() -> None:
     """Does nothing unless the clinic has turned encryption on."""
@@ -12,7 +14,11 @@ def unlock_sessions() -> None:
     if seal := vault.current_seal():
         if not vault.known_passphrase() and sys.stdin.isatty():
             vault.unlock(ask())
-        seal.cipher()
+        try:
+            seal.cipher()
+        except PassphraseError:
+            vault.unlock(None)
+            raise
 
 
 def ask(*, twice: bool = False) -> str:

@@ -1,5 +1,7 @@
 """`offline-mi sessions`"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,14 +25,16 @@ def sessions() -> None:
     """Saved conversations, their debriefs, and progress."""
 
 
-def _read(session_id: str) -> "Saved":
+@contextmanager
+def _reading(session_id: str) -> Iterator["Saved"]:
+    """What is left of a damaged session is shown, and then the command fails."""
     from ..session.history import read_saved
 
     passphrase.unlock_sessions()
     saved = read_saved(session_id)
+    yield saved
     if saved.damage:
-        tell(f"{saved.damage} This is the rest of it.")
-    return saved
+        raise StorageError(f"{saved.damage} That was the rest of it.")
 
 
 @sessions.command("list")
@@ -67,16 +71,17 @@ def show(session_id: str) -> None:
     from ..session.records import dialogue_of
     from ..vocabulary.dialogue import script
 
-    click.echo("".join(script(dialogue_of(_read(session_id).exchanges))), nl=False)
+    with _reading(session_id) as saved:
+        click.echo("".join(script(dialogue_of(saved.exchanges))), nl=False)
 
 
 @sessions.command()
 @_session_id
 def export(session_id: str) -> None:
     """Print a session's whole record as JSON: settings, targets, drafts, votes and costs."""
-    saved = _read(session_id)
-    exchanges = [exchange.model_dump(mode="json") for exchange in saved.exchanges]
-    print_json(saved.header.model_dump(mode="json") | {"exchanges": exchanges})
+    with _reading(session_id) as saved:
+        exchanges = [exchange.model_dump(mode="json") for exchange in saved.exchanges]
+        print_json(saved.header.model_dump(mode="json") | {"exchanges": exchanges})
 
 
 @sessions.command()
@@ -88,14 +93,14 @@ def debrief(session_id: str, report: Path | None, as_json: bool) -> None:
     from ..teaching.debrief import debrief_of
     from ..vocabulary.files import write_private
 
-    saved = _read(session_id)
-    found = debrief_of(saved.header, saved.exchanges)
-    if as_json:
-        print_json(found.model_dump(mode="json"))
-    else:
-        print_debrief(found)
-    if report:
-        write_private(report, found.as_html())
+    with _reading(session_id) as saved:
+        found = debrief_of(saved.header, saved.exchanges)
+        if as_json:
+            print_json(found.model_dump(mode="json"))
+        else:
+            print_debrief(found)
+        if report:
+            write_private(report, found.as_html())
 
 
 @sessions.command()
@@ -106,7 +111,6 @@ def progress(learner: str | None, report: Path | None, as_json: bool) -> None:
     """A learner's figures, session by session. The report plots them."""
     from ..teaching import progress
     from ..vocabulary.files import write_private
-    from ..vocabulary.pages import page
 
     passphrase.unlock_sessions()
     standings = progress.progress(learner)
@@ -119,8 +123,9 @@ def progress(learner: str | None, report: Path | None, as_json: bool) -> None:
             for row in (s.as_row() for s in standings)
         ]
         print_table([name.capitalize() for name in shown], rows)
+        click.echo("Codes are automatic, and simple against complex reflection is unreliable.")
     if report:
-        write_private(report, page("progress", standings=standings, learner=learner).encode())
+        write_private(report, progress.as_html(standings, learner))
 
 
 @sessions.command()
@@ -129,14 +134,14 @@ def progress(learner: str | None, report: Path | None, as_json: bool) -> None:
 def gather(paths: tuple[Path, ...], spreadsheet: Path) -> None:
     """Gather a class's debriefs and progress reports into one spreadsheet."""
     from ..coding.spreadsheet import write_rows
-    from ..teaching import progress
+    from ..teaching import exports
     from ..transcripts.files import MAX_FILE_BYTES
-    from ..vocabulary.records import read_bytes
+    from ..vocabulary.files import read_bytes
 
     files = [
         file for path in paths for file in (sorted(path.rglob("[!.]*.[hH][tT][mM]*")) if path.is_dir() else [path])
     ]
-    rows = progress.gather((str(file), read_bytes(file, MAX_FILE_BYTES)) for file in files)
+    rows = exports.gather((str(file), read_bytes(file, MAX_FILE_BYTES)) for file in files)
     write_rows(spreadsheet, rows)
     click.echo(printable(f"{len(rows)} sessions are in {spreadsheet}."))
 
@@ -145,9 +150,11 @@ def gather(paths: tuple[Path, ...], spreadsheet: Path) -> None:
 @click.argument("session_ids", metavar="ID...", nargs=-1, required=True)
 def delete(session_ids: tuple[str, ...]) -> None:
     """Delete sessions for good."""
-    from ..session.history import delete_saved
+    from ..session.history import copies_of, delete_saved
 
     for session_id in session_ids:
+        if copies := [copy for copy in copies_of(session_id) if copy not in session_ids]:
+            tell(f"Some of its turns are also in {' '.join(copies)}. Delete those too, to leave no trace.")
         delete_saved(session_id)
         click.echo(f"Deleted {session_id}.")
 
@@ -155,18 +162,18 @@ def delete(session_ids: tuple[str, ...]) -> None:
 @sessions.command()
 def encrypt() -> None:
     """Encrypt the saved sessions, and all later ones. Without the passphrase they are lost."""
-    from ..session import history, vault
+    from ..session import encryption, vault
 
-    _report_left(history.encrypt_all(vault.known_passphrase() or passphrase.ask(twice=True)), "Encryption is on.")
+    _report_left(encryption.encrypt_all(vault.known_passphrase() or passphrase.ask(twice=True)), "Encryption is on.")
 
 
 @sessions.command()
 def decrypt() -> None:
     """Decrypt the saved sessions, and turn encryption off."""
-    from ..session import history
+    from ..session import encryption
 
     passphrase.unlock_sessions()
-    _report_left(history.decrypt_all(), "Encryption is off.")
+    _report_left(encryption.decrypt_all(), "Encryption is off.")
 
 
 def _report_left(errors: list[StorageError], outcome: str) -> None:

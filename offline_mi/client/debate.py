@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +26,11 @@ _REFERENCE_CHARACTERS = 2000
 
 
 Drafting = Callable[[], Awaitable[str]]
+
+
+async def _spoken(model: LanguageModel, prompt: Prompt, sampling: Sampling) -> str:
+    """The script's label for the other speaker is no form of address."""
+    return re.sub(r", [Cc]ounselor(?=[,.!?])", "", await model.write(prompt, speech_grammar("speech"), sampling))
 
 
 @dataclass(frozen=True)
@@ -67,9 +73,9 @@ class Writers:
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [
             partial(
-                model.write,
+                _spoken,
+                model,
                 self._prompt(dialogue, cue, memory, self.seen_by(writer, drafts)),
-                speech_grammar("speech"),
                 replace(sampling, seed=seed_for(seed, step, writer), opening=openings.get(writer, "")),
             )
             for writer, model in enumerate(self._models)

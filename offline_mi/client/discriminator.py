@@ -11,17 +11,19 @@ from ..engine.compute import compute
 from ..readers.network import Network
 from ..readers.questions import NEXT_ACTION, NEXT_EMOTION, Reader
 from ..vocabulary.dialogue import Dialogue
+from ..vocabulary.files import read_fields
 from ..vocabulary.labels import ACTIONS_IN, Action, Conduct, Emotion, Odds, State, likeliest, normalized
 from ..vocabulary.locations import DATA
 from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
-from ..vocabulary.records import read_fields
 from .disclosure import asks_for_a_fact, clue, facts_for, hint_due, point_for
 from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
 _DISCORD_PUSH = 0.35
 _ACTIONS_WEIGHT = 0.5
+# Five in six real turns show no clear feeling.
+_MOSTLY_NEUTRAL = 2
 _FEAR = re.compile(r"\b(fear|afraid|dread|scare|worr|terrif)", re.IGNORECASE)
 _ROOM_FOR_A_POINT = 13
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
@@ -65,6 +67,8 @@ class Discriminator:
     ) -> tuple[str, ...]:
         if action is Action.ACKNOWLEDGE and not point:
             return (self.profile.motivation.text,)
+        if action is Action.DOWNPLAY and not point:
+            return facts_for(self.network, self.profile, mind, f"How much {self.profile.behavior}?")[:1]
         if action is Action.INFORM and hints:
             return clue(self.network, self.profile, mind)
         # Given a fact, a writer says it in place of answering an open question.
@@ -109,4 +113,5 @@ def _emotion(by_context: Odds[Emotion], action: Action, mind: Mind, profile: Pro
     if action is Action.ACKNOWLEDGE:
         return Emotion.FEARFUL if _FEAR.search(profile.motivation.text) else Emotion.SAD
     lift = _priors()["emotion"][action]
-    return likeliest({emotion: share * lift[emotion] ** _ACTIONS_WEIGHT for emotion, share in by_context.items()})
+    odds = {emotion: share * lift[emotion] ** _ACTIONS_WEIGHT for emotion, share in by_context.items()}
+    return likeliest(odds | {Emotion.NEUTRAL: odds[Emotion.NEUTRAL] * _MOSTLY_NEUTRAL})

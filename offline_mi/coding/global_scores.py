@@ -51,10 +51,12 @@ def _having(codes: frozenset[Code] | set[Code]) -> Callable[[CounselorVolley], b
     return lambda volley: bool(codes & set(volley.codes))
 
 
-def estimate_globals(volleys: Sequence[Volley]) -> dict[str, Global] | None:
+def estimate_globals(
+    volleys: Sequence[Volley], fewest_volleys: int = MIN_COUNSELOR_VOLLEYS
+) -> dict[str, Global] | None:
     counselor = [volley for volley in volleys if isinstance(volley, CounselorVolley)]
     coded = [volley for volley in counselor if volley.codes]
-    if len(counselor) < MIN_COUNSELOR_VOLLEYS or len(coded) < MIN_CODED_VOLLEYS:
+    if len(counselor) < fewest_volleys or len(coded) < MIN_CODED_VOLLEYS:
         return None
     answers = [
         (a.talk, b)

@@ -53,6 +53,10 @@ def wording(clinic: Clinic, text: str, **values: str) -> str:
     return text.format(line=clinic.crisis_line, emergency=clinic.emergency_number, **values)
 
 
+def crisis_numbers() -> str:
+    return wording(Clinic.load(), phrases("counselor/fixed")["numbers"])
+
+
 def fresh_wording(clinic: Clinic, dialogue: Dialogue, variants: list[str]) -> str:
     """The variant that was said longest ago, or never."""
     said = "\n".join(said_by(Speaker.COUNSELOR, dialogue))

@@ -20,8 +20,8 @@ _CLEAR_CHILD = 0.5
 _RAISED = 0.3
 _MENTIONED = 0.15
 _CONCERN = re.compile(
-    r"\b(worr\w+|matters?|mind|think\w* (a lot )?about|care|important|afraid|scare\w*|fear\w*|concern\w*|miss|hope"
-    r"|wish|love|value|(is|of) my life|mean\w* (a lot|everything))\b",
+    r"\b(worr\w+|matters?|mind|(think\w*|thought) (a lot )?about|care|important|afraid|scare\w*|fear\w*"
+    r"|concern\w*|miss|hope|wish|love|value|(is|of) my life|mean\w* (a lot|everything))\b",
     re.IGNORECASE,
 )
 _DISMISSAL = re.compile(r"(n['’]t|\bnot|\bnever|\bnothing) (\w+ ){0,3}(worr|matter|mind|care|concern|think)", re.I)

@@ -94,8 +94,9 @@ class Writer:
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
         special = special | (self._wording["raised"] if situation.is_raised else {})
         wording = special.get(strategy, self._wording["strategy"][strategy])
+        # The behavior sets where a list starts, so that sessions don't all open alike.
         asked = sum("?" in text for text in said_by(Speaker.COUNSELOR, situation.dialogue))
-        direction: str = wording if isinstance(wording, str) else wording[(asked - 1) % len(wording)]
+        direction: str = wording if isinstance(wording, str) else wording[(asked + len(self._behavior)) % len(wording)]
         said = situation.dialogue[-1].text
         about = situation.topic.about if situation.topic else ""
         return direction.format(

@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from ..vocabulary.errors import ModelError
+from ..vocabulary.files import read_fields
 from ..vocabulary.locations import BUNDLED, models_folder
-from ..vocabulary.records import Record, read_fields
+from ..vocabulary.records import Record
 
 
 class SourceFile(Record):

@@ -5,6 +5,7 @@ import json
 import math
 import os
 from collections.abc import Callable
+from contextlib import chdir, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,11 @@ def quantize(source: Path, target: Path, quantization: str, embedding: str | Non
     parameters.nthread = thread_count()
     if embedding:
         parameters.token_embedding_type = gguf.GGMLQuantizationType[embedding]
-    if interruptibly(
-        llama_cpp.llama_model_quantize, os.fsencode(source), os.fsencode(target), ctypes.pointer(parameters)
-    ):
+    # On Windows the quantizer can't open a path with an accent in it, so it is given a bare name.
+    paths = os.fsencode(source.absolute()), os.fsencode(target.name if os.name == "nt" else target)
+    with chdir(target.parent) if os.name == "nt" else nullcontext():
+        failed = interruptibly(llama_cpp.llama_model_quantize, *paths, ctypes.pointer(parameters))
+    if failed:
         raise ModelError(f"Quantizing failed: {native.last_error()}. Check the free space in {target.parent}.")
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import psutil
 
-_GPU_KINDS = (1, 2)
+_DISCRETE, _INTEGRATED = 1, 2
 _CONTROL_GROUP = Path("/sys/fs/cgroup")
 
 
 @dataclass(frozen=True)
 class Device:
     name: str
-    is_gpu: bool
+    kind: int
     free_bytes: int
 
 
@@ -60,9 +60,11 @@ def devices() -> list[Device]:
         free, total = ctypes.c_size_t(), ctypes.c_size_t()
         base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
         name = base.ggml_backend_dev_description(device).decode(errors="replace").strip()
-        found.append(Device(name, base.ggml_backend_dev_type(device) in _GPU_KINDS, free.value))
+        found.append(Device(name, base.ggml_backend_dev_type(device), free.value))
     return found
 
 
 def gpus() -> list[Device]:
-    return [device for device in devices() if device.is_gpu]
+    """llama.cpp uses an integrated GPU only where there is no other."""
+    found = devices()
+    return [d for d in found if d.kind == _DISCRETE] or [d for d in found if d.kind == _INTEGRATED]

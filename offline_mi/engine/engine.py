@@ -16,9 +16,8 @@ from .scheduler import Job, Scheduler
 from .tokenizer import Tokenizer
 from .weighing import weigh
 
-HISTORY_TOKENS = 2000
-# The longest run of tokens that a grammar can force after the limit is reached.
-_FORCED_SLACK = 16
+_HISTORY_TOKENS = 2000
+_CONVERSATION_CONTEXT_TOKENS = 8192
 _SEQUENCES_PER_SESSION = 64
 # llama.cpp's own limit.
 _MOST_SEQUENCES = 256
@@ -27,6 +26,12 @@ _MOST_SEQUENCES = 256
 def cache_tokens(context_tokens: int, sessions: int) -> int:
     """Sessions are seldom all at their longest together."""
     return max(context_tokens, context_tokens * sessions * 3 // 4)
+
+
+def _history_tokens(weights: native.Weights, context_tokens: int) -> int:
+    """A conversation keeps its history short, to stay quick. A larger context is for reading sessions whole."""
+    wanted = _HISTORY_TOKENS if context_tokens <= _CONVERSATION_CONTEXT_TOKENS else context_tokens
+    return min(wanted, context_tokens // 2, int(llama_cpp.llama_model_n_ctx_train(weights.model)) // 2)
 
 
 class Engine:
@@ -40,12 +45,13 @@ class Engine:
         gpu_layers: int = 0,
     ) -> None:
         weights = native.Weights(path, gpu_layers)
-        history = min(HISTORY_TOKENS, context_tokens // 2, llama_cpp.llama_model_n_ctx_train(weights.model) // 2)
-        self.tokenizer = Tokenizer(weights, system, history)
+        self.tokenizer = Tokenizer(weights, system, _history_tokens(weights, context_tokens))
         # A pass can't be interrupted, so on a CPU it is kept short enough for Ctrl-C to feel prompt.
         batch = 512 if gpu_layers else 128 if sessions == 1 else 256
         sequences = min(_SEQUENCES_PER_SESSION * sessions, _MOST_SEQUENCES)
-        cache_type = llama_cpp.GGML_TYPE_F16 if gpu_layers or sessions > 1 else native.cache_type()
+        # On a CPU flash attention writes more slowly, but it alone skips the cells of other sessions.
+        flash_attention = bool(gpu_layers) or sessions > 1
+        cache_type = native.cache_type(flash_attention)
         context = weights.new_context(
             n_ctx=cache_tokens(context_tokens, sessions),
             n_batch=batch,
@@ -57,9 +63,8 @@ class Engine:
             swa_full=True,
             type_k=cache_type,
             type_v=cache_type,
-            # On a CPU flash attention writes more slowly, but it alone skips the cells of other sessions.
             flash_attn_type=llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-            if gpu_layers or sessions > 1
+            if flash_attention
             else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
         self._scheduler = Scheduler(context, self.tokenizer.size)
@@ -71,7 +76,7 @@ class Engine:
         writing = Writing(self.tokenizer, grammar, sampling)
         tokens = (*known.tokens, *writing.begin())
         if not writing.text:
-            await self._scheduler.run(Job(tokens, known.marks, writing, sampling.limit + _FORCED_SLACK))
+            await self._scheduler.run(Job(tokens, known.marks, writing, sampling.limit))
         return writing.text
 
     async def weigh(self, prompt: Prompt, grammar: Grammar) -> dict[str, float]:

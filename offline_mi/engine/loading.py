@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -15,6 +15,7 @@ from .requests import Prompt, Sampling
 
 if TYPE_CHECKING:
     from .engine import Engine
+    from .placement import Placement
 
 _loader = ThreadPoolExecutor(1, "loading")
 
@@ -27,8 +28,9 @@ class LoadingModel:
         from .placement import place
 
         check_gguf(path)
-        self.placement = place(path, cache_tokens(context_tokens, sessions))
-        self._loading = _loader.submit(
+        promised = sum(other.placement.memory_bytes for other in _models.values() if not other._loading.done())
+        self.placement: Placement = place(path, cache_tokens(context_tokens, sessions), promised)
+        self._loading: Future[Engine] = _loader.submit(
             Engine,
             path,
             system=system,

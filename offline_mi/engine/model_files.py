@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..vocabulary.errors import ModelError, storing
-from ..vocabulary.records import read_text
+from ..vocabulary.files import read_text
 from ..vocabulary.terminal import tell
 from .catalogue import CatalogueModel, catalogue, find_model
 from .gguf_file import check_gguf

@@ -45,16 +45,10 @@ def last_error() -> str:
     return message
 
 
-def cache_type() -> int:
-    """With bfloat16 instructions, a cache of that type makes attention a third cheaper."""
+def cache_type(flash_attention: bool) -> int:
+    """With bfloat16 instructions, a cache of that type makes plain attention a third cheaper."""
     has_bfloat = b"AVX512_BF16 = 1" in llama_cpp.llama_print_system_info()
-    return _BFLOAT16 if has_bfloat else llama_cpp.GGML_TYPE_F16
-
-
-def layer_count(path: Path) -> int:
-    """From the file's metadata, without loading its weights."""
-    weights = Weights(path, vocabulary_only=True)
-    return int(weights.metadata(f"{weights.metadata('general.architecture')}.block_count") or 0)
+    return _BFLOAT16 if has_bfloat and not flash_attention else llama_cpp.GGML_TYPE_F16
 
 
 class Clock:
@@ -66,7 +60,10 @@ class Clock:
 def timed(run: Callable[[Any, Any], int], context: Any, batch: "Batch") -> int:
     start = time.perf_counter()
     try:
-        return run(context, batch.native)
+        outcome = run(context, batch.native)
+        # On a GPU the call returns before the work is done.
+        llama_cpp.llama_synchronize(context)
+        return outcome
     finally:
         Clock.seconds += time.perf_counter() - start
 

@@ -61,7 +61,8 @@ def _clear(workshop: Path, keep: set[Path]) -> None:
 
 def _check_space(model: CatalogueModel, workshop: Path) -> None:
     fetched = sum(path.stat().st_size for path in workshop.glob("downloads/*"))
-    needed = model.download_bytes * (2 if model.conversion else 1) - fetched
+    converted = model.download_bytes + model.size_gb * _GB if model.conversion else 0
+    needed = model.download_bytes + converted - fetched
     free = shutil.disk_usage(workshop.parent).free
     if free < needed:
         raise StorageError(
@@ -84,12 +85,19 @@ def _download(model: CatalogueModel, file: SourceFile, folder: Path, progress: P
         def update(self, n: float | None = 1) -> None:
             progress.advance(task, n or 0)
 
+        def update_transfer(self, *_: object, **__: object) -> None:
+            """Without this, the hub's client makes a second bar, and each byte would count twice."""
+
+        set_transfer_postfix_str = update_transfer
+
     path = folder / file.name
     try:
         if not path.exists():
-            hub.hf_hub_download(model.repository, file.name, revision=model.revision, local_dir=folder, tqdm_class=Bar)
+            hub.hf_hub_download(
+                model.repository, file.name, revision=model.revision, local_dir=folder, tqdm_class=Bar, token=False
+            )
         url = hub.hf_hub_url(model.repository, file.name, revision=model.revision)
-        expected = file.sha256 or hub.get_hf_file_metadata(url).etag
+        expected = file.sha256 or hub.get_hf_file_metadata(url, token=False).etag
     except Exception as error:
         # The client's network errors share no base class. Only the disk's errors carry an errno.
         if isinstance(error, OSError) and error.errno:
@@ -116,7 +124,6 @@ def _converted(model: CatalogueModel, downloads: Path, progress: Progress) -> Pa
     else:
         convert_encoder(downloads, plain)
     progress.update(task, completed=weights)
-    shutil.rmtree(downloads)
     task = progress.add_task("Quantizing", total=None)
     quantize(plain, quantized, model.conversion.quantization)
     progress.update(task, total=quantized.stat().st_size, completed=quantized.stat().st_size)

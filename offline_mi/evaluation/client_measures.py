@@ -5,9 +5,9 @@ from statistics import fmean
 from ..client.records import ClientTurn, Constructs
 from ..coding.volleys import ClientVolley
 from ..vocabulary.labels import State
-from .counselor_measures import Values, percent
 from .reading import TRAITS, Reading, Stance
 from .samples import Sample
+from .statistics import Values, percent
 
 _EARLY_TURNS = 20
 

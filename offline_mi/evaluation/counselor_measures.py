@@ -3,24 +3,21 @@
 from itertools import pairwise
 from statistics import fmean
 
-from ..coding.global_scores import RELATIONAL, TECHNICAL
+from ..coding.global_scores import RELATIONAL, TECHNICAL, estimate_globals
 from ..coding.summary import summarize
 from ..coding.volleys import ClientVolley
 from ..vocabulary.labels import Engagement, Speaker, State, Talk
 from ..vocabulary.topics import default_tree, nearness
 from .reading import Reading
 from .samples import Sample
-
-Values = dict[str, float | None]
-
-
-def percent(cases: list[bool]) -> float | None:
-    return 100 * fmean(cases) if cases else None
+from .statistics import Values, percent
 
 
 def competence(sample: Sample, reading: Reading) -> Values:
-    summary = summarize(reading.volleys[: sample.turning_point])
-    return summary.cami | {n: summary.globals[n].estimate if summary.globals else None for n in TECHNICAL + RELATIONAL}
+    volleys = reading.volleys[: sample.turning_point]
+    # With MITI's minimum of ten volleys, a method would be rated on its slow and failed sessions alone.
+    estimates = estimate_globals(volleys, fewest_volleys=1) or {}
+    return summarize(volleys).cami | {n: estimates[n].estimate if estimates else None for n in TECHNICAL + RELATIONAL}
 
 
 def success(sample: Sample, reading: Reading) -> Values:

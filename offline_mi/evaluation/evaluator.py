@@ -18,6 +18,8 @@ from .experience import estimate_experience
 from .reading import TRAITS, Finding, Reading, Stance, claims
 
 _HAS_A_TOPIC = 0.4
+# A client may well speak of another habit too, so that one has to be plainly nearer.
+_ANOTHER_HABIT = 0.1
 # A statement less near than this to a line is not worth the entailment model's time.
 _RELATED = 0.25
 _STATEMENTS_CHECKED = 2
@@ -50,7 +52,9 @@ class TrainedEvaluator:
                 Finding(turn=turn, part=part, stance=self.stance(dialogue[turn].text, statements))
                 for turn, part, statements in (claims(volleys, profile) if profile else ())
             ),
-            is_about_behavior=lean_toward(self.network, said, profile.behavior) >= 0 if profile and said else None,
+            is_about_behavior=lean_toward(self.network, said, profile.behavior) >= -_ANOTHER_HABIT
+            if profile and said
+            else None,
         )
 
     def topic_of(self, text: str) -> TopicPath | None:

@@ -5,9 +5,9 @@ from importlib.util import find_spec
 
 from ..vocabulary.dialogue import Dialogue, said_by, words
 from ..vocabulary.labels import Speaker
-from .counselor_measures import Values
 from .reading import Reading
 from .samples import Sample
+from .statistics import Values
 
 
 class _NoSynonyms:

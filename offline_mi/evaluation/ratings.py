@@ -13,10 +13,10 @@ import numpy as np
 from ..coding.spreadsheet import write_rows
 from ..transcripts.forms import read_form
 from ..vocabulary.errors import InputError, storing
-from ..vocabulary.files import write_private
+from ..vocabulary.files import read_fields, write_private
 from ..vocabulary.pages import page
 from ..vocabulary.prompts import phrases
-from ..vocabulary.records import Record, read_fields
+from ..vocabulary.records import Record
 from .samples import Sample
 from .statistics import Figure, clustered_mean, icc
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from ..coding.spreadsheet import Row
 from ..readers.network import EVALUATOR_WEIGHTS
+from ..vocabulary.files import read_fields
 from ..vocabulary.locations import DATA
-from ..vocabulary.records import Record, read_fields
+from ..vocabulary.records import Record
 from .convergence import Trajectory
 from .statistics import Figure
 

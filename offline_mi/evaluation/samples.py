@@ -1,6 +1,6 @@
 """The sessions to be evaluated: logs of a study, real transcripts, and the reference dialogues of profiles."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,10 +42,15 @@ def gather(paths: Iterable[str | Path], counselors: Sequence[str] = ()) -> tuple
     """The samples, and notes on what was left out."""
     found: list[tuple[Path, Sample]] = []
     notes = []
-    for path in {path.resolve(): path for path in map(Path, paths)}.values():
+    given = list({path.resolve(): path for path in map(Path, paths)}.values())
+    stems = Counter(path.resolve().stem for path in given)
+    for path in given:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-        samples = list(_logs(path)) or list(_transcripts(path, counselors))
+        corpus = path.resolve().stem if stems[path.resolve().stem] == 1 else str(path)
+        if (samples := list(_logs(path))) and path.is_dir() and (others := files_in(path)):
+            notes.append(f"{path} holds logs, so its {len(others)} other files are not read as transcripts.")
+        samples = samples or list(_transcripts(path, corpus, counselors))
         finished = [s for s in samples if not s.header or not s.header.terms or ending_of(s.header, s.exchanges)]
         if len(finished) < len(samples):
             notes.append(f"{len(samples) - len(finished)} unfinished sessions in {path} are left out.")
@@ -84,14 +89,14 @@ def _holds_profiles(file: Path) -> bool:
         raise InputError(f"{file}: {error.strerror}.") from error
 
 
-def _transcripts(path: Path, counselors: Sequence[str]) -> Iterator[Sample]:
+def _transcripts(path: Path, corpus: str, counselors: Sequence[str]) -> Iterator[Sample]:
     if not files_in(path):
         raise InputError(f"{path} holds no session logs and no transcripts.")
     for transcript in read_transcripts([path], counselors):
         if isinstance(transcript, InputError):
             raise transcript
         name = f"{transcript.file} #{transcript.session}" if transcript.session else transcript.file
-        yield Sample(name, one_line(f"real: {path.resolve().stem}"), transcript.volleys)
+        yield Sample(name, one_line(f"real: {corpus}"), transcript.volleys)
 
 
 def _told_apart(found: list[tuple[Path, Sample]]) -> list[Sample]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from ..vocabulary.records import Record
 
 _RESAMPLES = 2000
 _SMOOTHING = 0.5
+
+
+# One session's value of each measure. None is undefined.
+Values = dict[str, float | None]
+
+
+def percent(cases: list[bool]) -> float | None:
+    return 100 * fmean(cases) if cases else None
 
 
 class Figure(Record):

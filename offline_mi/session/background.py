@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+_starting = threading.Lock()
+
 
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
@@ -18,7 +20,8 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 def start(work: Coroutine[Any, Any, Result]) -> Future[Result]:
-    return asyncio.run_coroutine_threadsafe(work, _loop())
+    with _starting:
+        return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 def wait_for(future: Future[Result]) -> None:

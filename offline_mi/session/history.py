@@ -1,32 +1,37 @@
-"""The saved sessions in the home folder: finding, locking, deleting, expiring and encrypting them."""
+"""The saved sessions in the home folder: finding, locking, deleting and expiring them."""
 
-import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ..vocabulary.clinic import Clinic
 from ..vocabulary.errors import InputError, PassphraseError, StorageError, storing
-from ..vocabulary.files import private_folder, write_private
+from ..vocabulary.files import private_folder
 from ..vocabulary.locations import home
-from .log import Log, Saved, is_begun, lines_of, read_log
-from .vault import Seal, current_seal, seal_path, unlock
+from .log import Log, Saved, is_begun, read_log
+from .vault import current_seal
 
 _SECONDS_PER_DAY = 86_400
 
 
-def _files() -> list[Path]:
-    return sorted((home() / "sessions").glob("[!.]*.jsonl"), key=lambda path: path.stat().st_mtime)
+def _last_written() -> dict[Path, float]:
+    times = {}
+    for path in (home() / "sessions").glob("[!.]*.jsonl"):
+        # Another window may delete one meanwhile.
+        with suppress(FileNotFoundError):
+            times[path] = path.stat().st_mtime
+    return times
 
 
-def saved_ids() -> list[str]:
+def saved_files() -> list[Path]:
     """The latest last."""
     expire()
-    return [path.stem for path in _files() if is_begun(path)]
+    times = _last_written()
+    return [path for path in sorted(times, key=times.__getitem__) if is_begun(path)]
 
 
 def _existing(session_id: str) -> Path:
@@ -43,12 +48,13 @@ def read_saved(session_id: str) -> Saved:
 
 def each_saved() -> Iterator[Saved | StorageError]:
     """Every session, with the error in place of one that can't be opened, so that it hides no other."""
-    expire()
-    for path in filter(is_begun, _files()):
+    if seal := current_seal():
+        seal.cipher()
+    for path in saved_files():
         try:
             yield read_log(path)
         except PassphraseError:
-            raise
+            yield StorageError(f"{path} is encrypted with another passphrase than the one in use.")
         except StorageError as error:
             yield error
 
@@ -99,55 +105,19 @@ def delete_saved(session_id: str) -> None:
     Claim(_existing(session_id)).delete()
 
 
+def copies_of(session_id: str) -> list[str]:
+    """The other sessions that share turns with this one, because someone went back in one of them."""
+    with suppress(StorageError):
+        family = read_saved(session_id).header.family
+        kin = (saved.header for saved in each_saved() if isinstance(saved, Saved))
+        return [header.id for header in kin if header.family == family and header.id != session_id]
+    return []
+
+
 def expire() -> None:
     """Delete what is past the clinic's retention period, unless it is open."""
     if days := Clinic.load().retention_days:
-        for path in _files():
+        for path, written in _last_written().items():
             with suppress(StorageError):
-                if path.stat().st_mtime < time.time() - days * _SECONDS_PER_DAY:
+                if written < time.time() - days * _SECONDS_PER_DAY:
                     Claim(path).delete()
-
-
-def encrypt_all(passphrase: str) -> list[StorageError]:
-    """Turn encryption on, and encrypt what is saved. Returns the errors of files that had to be left."""
-    seal = current_seal() or Seal.new(passphrase)
-    unlock(passphrase)
-    seal.cipher()
-    with ExitStack() as claims:
-        paths = _claim_all(claims)
-        private_folder()
-        write_private(seal_path(), seal.model_dump_json().encode())
-        return _rewrite(paths, seal)
-
-
-def decrypt_all() -> list[StorageError]:
-    if seal := current_seal():
-        seal.cipher()
-    with ExitStack() as claims:
-        left = _rewrite(_claim_all(claims), None)
-        with storing(f"to {home()}"):
-            seal_path().unlink(missing_ok=True)
-    return left
-
-
-def _claim_all(claims: ExitStack) -> list[Path]:
-    """A session that is open would go on being written the old way."""
-    folder = home() / "sessions"
-    for stem in {path.stem for pattern in ("[!.]*.jsonl", "*.lock") for path in folder.glob(pattern)}:
-        claims.callback(Claim(folder / f"{stem}.jsonl").release)
-    return list(filter(is_begun, _files()))
-
-
-def _rewrite(paths: list[Path], seal: Seal | None) -> list[StorageError]:
-    left = []
-    for path in paths:
-        try:
-            saved, before = read_log(path), path.stat()
-            if saved.damage:
-                raise StorageError(saved.damage)
-            write_private(path, b"".join(lines_of([saved.header, *saved.exchanges], seal)))
-            # The retention period runs from the last turn.
-            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        except StorageError as error:
-            left.append(error)
-    return left

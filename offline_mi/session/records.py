@@ -19,7 +19,7 @@ from ..vocabulary.rules import RuleBook
 from ..vocabulary.settings import Settings
 from ..vocabulary.topics import TopicTree
 
-FORMAT = 1
+FORMAT = 2
 MAX_TURNS = 50
 
 Role = Literal["counselor", "client", "observer"]
@@ -55,6 +55,8 @@ class Header(Record):
     learner: Learner | None = None
     # In a test, feedback and hints are held until the debrief.
     is_test: bool = False
+    # The first of the sessions that this one is a copy of, if it was made by going back.
+    branched_from: str | None = None
     settings: Settings
     profile: Profile | None = None
     behavior: Line | None = Field(None, max_length=300)
@@ -64,6 +66,10 @@ class Header(Record):
     terms: Terms | None = None
     # The SHA-256 of each model's file, in a study.
     checksums: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def family(self) -> str:
+        return self.branched_from or self.id
 
     def belongs_to(self, learner: str | None) -> bool:
         return (self.learner or "").casefold() == " ".join((learner or "").split()).casefold()

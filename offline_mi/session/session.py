@@ -31,6 +31,8 @@ class Session(ABC):
         self._claim = file[0] if file else None
         self._log = file[1] if file else None
         self.load = load
+        # Why the last turn, which had to be shown at once, is not in the file.
+        self.unsaved: StorageError | None = None
         self._reading_ahead: Future[None] | None = None
         try:
             self._cast(Casting(header.settings, load))
@@ -78,7 +80,11 @@ class Session(ABC):
         said = [at for at, exchange in enumerate(self.exchanges) if exchange.said is not None]
         if not 1 <= message <= len(said):
             raise InputError(f"There is no message {message} to go back to. You have sent {len(said)}.")
-        header = self.header.model_copy(update={"id": new_id(), "started": datetime.now().astimezone()})
+        now = datetime.now().astimezone()
+        # A second try is no test.
+        header = self.header.model_copy(
+            update={"id": new_id(), "started": now, "branched_from": self.header.family, "is_test": False}
+        )
         file = claim_new(header.id) if self._log else None
         return type(self)(header, self.exchanges[: said[message - 1]], file, self.load)
 
@@ -110,7 +116,7 @@ class Session(ABC):
         """The file changes first, so a turn that was shown is never lost."""
         if self._log:
             self._log.write(self.header, exchanges, min(len(exchanges), len(self.exchanges)))
-        self.exchanges = exchanges
+        self.exchanges, self.unsaved = exchanges, None
         self._read_ahead()
 
     def _read_ahead(self) -> None:
@@ -161,10 +167,10 @@ class Counseling(Session):
         exchanges = [*self.exchanges, Exchange(said=message, counselor=turn)]
         try:
             self._keep(exchanges)
-        except StorageError:
-            if not turn.risk:
+        except StorageError as error:
+            if not (turn.fixed and turn.care.risks):
                 raise
-            self.exchanges = exchanges
+            self.exchanges, self.unsaved = exchanges, error
         return turn
 
     def _cast(self, casting: Casting) -> None:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import Field
 
 from ..vocabulary.errors import InputError, PassphraseError
+from ..vocabulary.files import read_fields
 from ..vocabulary.locations import home
-from ..vocabulary.records import Record, read_fields
+from ..vocabulary.records import Record
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -54,9 +55,9 @@ class Seal(Record):
         return cipher
 
 
-def unlock(passphrase: str) -> None:
+def unlock(passphrase: str | None) -> None:
     """Use this passphrase from now on, in place of the one in OFFLINE_MI_PASSPHRASE."""
-    _typed[:] = [passphrase]
+    _typed[:] = [passphrase] if passphrase else []
 
 
 def known_passphrase() -> str | None:

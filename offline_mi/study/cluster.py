@@ -2,21 +2,17 @@
 
 import asyncio
 import ipaddress
-import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..engine.loading import model_file
-from ..engine.model_files import checksum_of
-from ..session.background import finish
-from ..session.records import Exchange, Header, this_version
+from ..session.records import Exchange, Header
 from ..vocabulary.clinic import Clinic
-from ..vocabulary.errors import InputError, ModelError, OfflineMIError
-from .running import ThisMachine
+from ..vocabulary.errors import ClusterError, InputError, OfflineMIError
+from .worker import exchange_on_worker
 
 _PATIENCE_SECONDS = 20
 
@@ -64,25 +60,29 @@ class Cluster:
         self._last_worker: dict[str, str] = {}
 
     async def exchange(self, header: Header, exchanges: Sequence[Exchange]) -> Exchange:
-        loop, done = asyncio.get_running_loop(), asyncio.Event()
-        last = self._last_worker.get(header.id)
-        work = self._client.submit(
-            _exchange_on_worker,
-            header.model_dump_json(),
-            [exchange.model_dump_json() for exchange in exchanges],
-            pure=False,
-            workers=[last] if last else None,
-            allow_other_workers=bool(last),
-        )
-        work.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
-        await done.wait()
+        last, lines = self._last_worker.get(header.id), [exchange.model_dump_json() for exchange in exchanges]
+        placement = {"workers": [last], "allow_other_workers": True} if last else {}
         try:
+            work = self._client.submit(exchange_on_worker, header.model_dump_json(), lines, pure=False, **placement)
+            await self._wait_for(work)
             self._last_worker[header.id], written = await asyncio.to_thread(work.result)
         except OfflineMIError:
             raise
-        except (Exception, asyncio.CancelledError) as error:
-            raise ModelError(f"The cluster failed: {error!r}. Run the same command again to continue.") from error
+        except Exception as error:
+            raise ClusterError(f"The cluster failed: {error!r}. Run the same command again to continue.") from error
         return Exchange.model_validate_json(written)
+
+    def close(self) -> None:
+        self._client.close()
+
+    async def _wait_for(self, work: Any) -> None:
+        """Dask would wait forever for a worker to come back."""
+        checked = time.monotonic()
+        while not work.done():
+            await asyncio.sleep(0.02)
+            if time.monotonic() - checked > _PATIENCE_SECONDS:
+                await asyncio.to_thread(self._client.wait_for_workers, 1, _PATIENCE_SECONDS)
+                checked = time.monotonic()
 
 
 def _connect(address: str, certificates: Certificates | None) -> Any:
@@ -102,29 +102,3 @@ def _connect(address: str, certificates: Certificates | None) -> Any:
     except OSError as error:
         raise InputError(f"No working cluster answered at {address}: {error}") from error
     return client
-
-
-_machines: dict[str, ThisMachine] = {}
-_starting = threading.Lock()
-_checksum_here = cache(checksum_of)
-
-
-def _exchange_on_worker(header_line: str, exchange_lines: list[str]) -> tuple[str, str]:
-    """Each of a worker's threads runs one session, and they share its model's batches."""
-    from distributed import get_worker
-
-    worker, header = get_worker(), Header.model_validate_json(header_line)
-    with _starting:
-        if header.version != this_version():
-            raise ModelError(f"{worker.address} has offline-mi {this_version()}, and the study needs {header.version}.")
-        for name, checksum in header.checksums.items():
-            model_file(name)
-            if _checksum_here(name) != checksum:
-                raise ModelError(f"{worker.address} has another file for {name}. Bring ours with `models export`.")
-        key = f"{header.settings.model} {header.settings.context_tokens}"
-        if key not in _machines:
-            _machines.clear()
-            _machines[key] = ThisMachine(header.settings, worker.state.nthreads)
-        machine = _machines[key]
-    exchanges = [Exchange.model_validate_json(line) for line in exchange_lines]
-    return worker.address, finish(machine.exchange(header, exchanges)).model_dump_json()

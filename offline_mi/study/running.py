@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -32,6 +32,8 @@ class Machine(Protocol):
 
     async def exchange(self, header: Header, exchanges: Sequence[Exchange]) -> Exchange: ...
 
+    def close(self) -> None: ...
+
 
 class ThisMachine:
     """Keeps the models loaded, with room for as many sessions as were asked for and fit in memory."""
@@ -50,6 +52,9 @@ class ThisMachine:
 
     async def exchange(self, header: Header, exchanges: Sequence[Exchange]) -> Exchange:
         return await Pair(header, Casting(header.settings, self._load)).exchange(exchanges)
+
+    def close(self) -> None:
+        self._models.clear()
 
     def _shared(self, name: str, context_tokens: int) -> LanguageModel:
         if name not in self._models:
@@ -111,7 +116,8 @@ def simulate(
         on_progress(progress)
         if due := [header for header in headers if header.id in progress.unfinished]:
             runner = machine(due) if machine else ThisMachine(due[0].settings, min(at_once, len(due)))
-            finish(_run_all(folder, due, runner, progress, on_progress))
+            with closing(runner):
+                finish(_run_all(folder, due, runner, progress, on_progress))
     return progress
 
 

@@ -18,6 +18,10 @@ class Hint(Record):
     # Whether the text is fixed wording, which no model wrote.
     fixed: bool
 
+    @property
+    def attribution(self) -> str:
+        return "CAMI would say (fixed wording)" if self.fixed else "CAMI would say"
+
 
 class Coach:
     def __init__(self, header: Header, load: Loader) -> None:

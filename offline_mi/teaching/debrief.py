@@ -12,7 +12,7 @@ from ..session.records import Exchange, Header, dialogue_of
 from ..session.session import Session
 from ..vocabulary.dialogue import overheard
 from ..vocabulary.errors import InputError
-from ..vocabulary.labels import REFLECTIONS, Code, Conduct, Engagement, State, Talk
+from ..vocabulary.labels import ADHERENT, REFLECTIONS, Code, Conduct, Engagement, State, Talk
 from ..vocabulary.pages import page
 from ..vocabulary.profiles import Profile
 from ..vocabulary.prompts import phrases
@@ -100,6 +100,8 @@ def debrief_of(header: Header, exchanges: list[Exchange], load: Loader = load_mo
 
 def _nearness(profile: Profile, timeline: Sequence[Step]) -> str:
     wording = phrases("teaching/feedback")["nearness"]
+    if profile.initial_state is not State.PRECONTEMPLATION:
+        return str(wording["begun"])
     if found := next((step for step in timeline if step.state is not State.PRECONTEMPLATION), None):
         return str(wording["found"].format(found.number))
     return str(wording[str(max(step.engagement for step in timeline))].format(*profile.motivation.topic))
@@ -131,7 +133,7 @@ def _weakest_first(timeline: Sequence[Step], turns: Sequence[ClientTurn]) -> lis
             and Code.QUESTION in feedback.codes
             and not has_reflected
             and not feedback.is_open,
-            "no_reflection": before and not has_reflected and feedback.codes in ((), (Code.GIVING_INFORMATION,)),
+            "no_reflection": before and not (REFLECTIONS | ADHERENT) & set(feedback.codes),
         }
         if feedback.kind and feedback.tip:
             faults.append((list(Tip).index(feedback.kind), step.number, feedback.tip))

@@ -7,6 +7,7 @@ from ..readers.network import Network, shipped_network
 from ..readers.turns import ClientLabels, counselor_labels
 from ..session.records import Exchange, dialogue_of
 from ..vocabulary.dialogue import Dialogue
+from ..vocabulary.errors import InputError
 from ..vocabulary.labels import REFLECTIONS, Code, Speaker, Talk
 from ..vocabulary.prompts import phrases
 from ..vocabulary.records import Record
@@ -38,6 +39,8 @@ class Feedback(Record):
 
 def feedback_on(exchanges: list[Exchange]) -> Feedback:
     """On the trainee's message in the last of these exchanges."""
+    if not exchanges or not exchanges[-1].client:
+        raise InputError("There is no message to a simulated client to give feedback on.")
     return feedback_for(shipped_network(), dialogue_of(exchanges[-_TURNS_SEARCHED:])[:-1])
 
 

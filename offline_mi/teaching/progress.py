@@ -1,4 +1,4 @@
-"""A line of figures for each practice session: a learner's progress, and a class's."""
+"""A line of figures for each practice session, which is a learner's progress."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,9 +12,9 @@ from ..readers.turns import counselor_labels
 from ..session.history import each_saved
 from ..session.log import Saved
 from ..session.records import Exchange, Header, dialogue_of
-from ..vocabulary.errors import InputError
 from ..vocabulary.labels import ADHERENT, NON_ADHERENT, REFLECTIONS, Code, State
-from ..vocabulary.records import Line, Record, decoded, parsed
+from ..vocabulary.pages import page
+from ..vocabulary.records import Line, Record
 
 
 class Standing(Record):
@@ -49,7 +49,7 @@ def standing(header: Header, exchanges: Sequence[Exchange]) -> Standing:
     states = [header.profile.initial_state, *(exchange.client.state for exchange in exchanges if exchange.client)]
     return Standing(
         learner=header.learner,
-        session=header.id,
+        session=header.family,
         started=header.started,
         client=header.profile.id,
         receptivity=header.profile.receptivity,
@@ -70,8 +70,10 @@ def _codes(exchanges: Sequence[Exchange], at: int) -> Sequence[Code]:
 
 
 def progress_in(sessions: Iterable[Saved]) -> list[Standing]:
+    """Of the tries that were made by going back in one session, the longest counts."""
     practised = (saved for saved in sessions if saved.header.role == "counselor" and saved.exchanges)
-    return sorted((standing(saved.header, saved.exchanges) for saved in practised), key=lambda each: each.started)
+    longest = {saved.header.family: saved for saved in sorted(practised, key=lambda saved: len(saved.exchanges))}
+    return sorted((standing(s.header, s.exchanges) for s in longest.values()), key=lambda each: each.started)
 
 
 def progress(learner: str | None = None) -> list[Standing]:
@@ -79,24 +81,5 @@ def progress(learner: str | None = None) -> list[Standing]:
     return progress_in(s for s in each_saved() if isinstance(s, Saved) and s.header.belongs_to(learner))
 
 
-def gather(exports: Iterable[tuple[str, bytes]]) -> list[Row]:
-    """A row for each session in these debriefs and progress reports, by name and content."""
-    found = [each for name, content in exports for each in _standings_in(name, content)]
-    # A session that was handed in twice counts as it stood last.
-    latest = {(s.learner, s.session): s for s in sorted(found, key=lambda each: each.messages)}
-    if not latest:
-        raise InputError("There is no debrief or progress report with a session in it.")
-    return [
-        s.as_row() for s in sorted(latest.values(), key=lambda s: ((s.learner or "").casefold(), s.started.timestamp()))
-    ]
-
-
-def _standings_in(name: str, content: bytes) -> list[Standing]:
-    from bs4 import BeautifulSoup
-    from bs4.filter import SoupStrainer
-
-    only = SoupStrainer("script", id="standings")
-    data = BeautifulSoup(decoded(content, name), "html.parser", parse_only=only).script
-    if not data or not isinstance(entries := parsed(data.string or "", name, as_json=True), list):
-        raise InputError(f"{name} is not a debrief or a progress report of offline-mi.")
-    return [Standing.checked(entry, name) for entry in entries]
+def as_html(standings: Sequence[Standing], learner: str | None) -> bytes:
+    return page("progress", standings=standings, learner=learner).encode()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from ..vocabulary.errors import InputError
-from ..vocabulary.records import decoded, parsed, read_bytes
+from ..vocabulary.files import decoded, parsed, read_bytes
 from .captions import TIMING, parse_captions, parse_segments
 from .office import parse_docx, parse_xlsx
 from .records import Recording, Transcript

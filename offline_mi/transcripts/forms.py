@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..vocabulary.errors import InputError
-from ..vocabulary.records import decoded, read_bytes
+from ..vocabulary.files import decoded, read_bytes
 from .files import MAX_FILE_BYTES
 from .office import sheets_in
 from .tables import SEPARATORS, Rows, find_column

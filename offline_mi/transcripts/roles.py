@@ -86,7 +86,9 @@ def _roles(names: dict[str, str], counselors: Sequence[str], clients: Sequence[s
         raise InputError(f"no speaker is called {' or '.join(counselors)}. The speakers are: {found}.")
     counselor = counselor or (next(name for name in names if name != client) if client else _by_label(names))
     if not counselor:
-        raise InputError(f"it is unclear who the counselor is. The speakers are: {found}. Add --counselor NAME.")
+        raise InputError(
+            f"it is unclear who the counselor is. The speakers are: {found}. Name the counselor (--counselor NAME)."
+        )
     return {counselor: Speaker.COUNSELOR, client or next(name for name in names if name != counselor): Speaker.CLIENT}
 
 

@@ -6,8 +6,9 @@ from typing import Literal, Self
 from pydantic import Field
 
 from .errors import InputError
+from .files import read_fields
 from .locations import home
-from .records import Line, Record, read_fields
+from .records import Line, Record
 
 
 class Clinic(Record):

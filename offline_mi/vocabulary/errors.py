@@ -20,6 +20,10 @@ class StorageError(OfflineMIError):
     """A file that can't be written, or a stored file that can't be opened."""
 
 
+class ClusterError(OfflineMIError):
+    """A cluster that stopped working."""
+
+
 class MemoryShortError(ModelError):
     """A model that would not fit in memory."""
 

@@ -1,5 +1,6 @@
 """Finding a profile by id or path, in TOML, JSON, CSV or CAMI's format."""
 
+import os
 import re
 from pathlib import Path, PurePath
 from typing import Any
@@ -8,12 +9,13 @@ import tomli_w
 from pydantic import ConfigDict, Field
 
 from .errors import InputError
-from .files import private_folder, write_private
+from .files import MAX_SETTINGS_BYTES, decoded, parsed, private_folder, read_bytes, write_private
 from .labels import Speaker, State
 from .locations import DATA, home
 from .profile_sheets import fields_in_rows
 from .profiles import Profile
-from .records import MAX_SETTINGS_BYTES, Record, decoded, parsed, read_bytes
+from .records import Record
+from .terminal import tell
 
 
 class _CamiProfile(Record):
@@ -69,7 +71,7 @@ def _from_fields(fields: Any, name: str, source: object) -> Profile:
 def read_profiles(source: str) -> list[Profile]:
     """The profiles in a file. `FILE.jsonl:N` is line N alone, counted from 1."""
     numbered = re.fullmatch(r"(.*\.jsonl):(\d{1,9})", source, re.IGNORECASE)
-    path = Path(numbered[1] if numbered else source).expanduser()
+    path = Path(os.path.expanduser(numbered[1] if numbered else source))  # noqa: PTH111  (Path's raises on ~name)
     return profiles_in(path, read_bytes(path, MAX_SETTINGS_BYTES), int(numbered[2]) if numbered else None)
 
 
@@ -100,11 +102,19 @@ def _installed() -> dict[str, Path]:
 
 
 def list_profiles() -> list[Profile]:
-    return [read_profiles(str(path))[0] for path in _installed().values()]
+    """One faulty file of the user's is named, and hides no other."""
+    profiles = []
+    for path in _installed().values():
+        try:
+            profiles.append(Profile.checked(dict(read_profiles(str(path))[0]) | {"id": path.stem}, path))
+        except InputError as error:
+            tell(f"Skipped {error}")
+    return profiles
 
 
 def own_profiles() -> list[Profile]:
-    return [read_profiles(str(path))[0] for path in _installed().values() if not path.is_relative_to(DATA)]
+    installed = _installed()
+    return [profile for profile in list_profiles() if not installed[profile.id.lower()].is_relative_to(DATA)]
 
 
 def installed_profile(name: str) -> Profile:
@@ -130,9 +140,9 @@ def as_toml(profile: Profile) -> str:
     return tomli_w.dumps(profile.model_dump(mode="json", exclude_none=True, exclude=unused))
 
 
-def install_profiles(profiles: list[Profile]) -> None:
+def install_profiles(profiles: list[Profile], replacing: str = "") -> None:
     """Keep profiles in the user's folder, where their ids find them."""
-    taken = set(_installed())
+    taken = {name for name, path in _installed().items() if name != replacing.lower() or path.is_relative_to(DATA)}
     for profile in profiles:
         if profile.id.lower() in taken:
             raise InputError(f"There is a profile '{profile.id}' already. Give this one another id.")

@@ -7,8 +7,9 @@ from typing import Literal, Self
 import tomli_w
 from pydantic import Field
 
+from .files import read_fields
 from .locations import DATA
-from .records import Line, Record, read_fields
+from .records import Line, Record
 
 MAX_RULES = 2000
 

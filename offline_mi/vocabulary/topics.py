@@ -8,9 +8,10 @@ from typing import Literal, Self, TypeAlias
 import tomli_w
 from pydantic import Field, model_validator
 
+from .files import read_fields
 from .labels import Engagement, Odds
 from .locations import DATA
-from .records import Line, Record, read_fields
+from .records import Line, Record
 
 TopicPath: TypeAlias = tuple[str, ...]
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from ..session.session import Counseling, Demonstration, Practice, Session
 from ..teaching.coach import Hint, hint
-from ..teaching.debrief import Debrief, debrief
 from ..teaching.feedback import Feedback, feedback_on
 from ..vocabulary.errors import InputError, OfflineMIError
 
@@ -19,11 +18,13 @@ class Room:
         # What is typed and not yet sent, and what is sent and not yet answered.
         self.draft = draft
         self.pending: str | None = None
+        # A message that was refused, which goes back into the box.
+        self.refused = ""
         self.hint: Hint | None = None
         self.error: str | None = None
         self._lock = threading.Lock()
         self._feedback: list[Feedback] = []
-        self._debrief: Debrief | None = None
+        self._is_closed = False
 
     @property
     def is_busy(self) -> bool:
@@ -43,13 +44,13 @@ class Room:
 
     def say(self, message: str, exchanges_seen: str) -> None:
         with self._turn():
-            self.draft = message
+            self.refused, self.draft = message, ""
             if exchanges_seen != str(len(self.session.exchanges)):
                 raise InputError("This conversation went on in another tab. Read it, then send your message again.")
             if isinstance(self.session, Practice | Counseling):
                 self.pending, self.hint = message, None
                 self.session.say(message)
-                self.draft = ""
+                self.refused = ""
 
     def ask_for_hint(self) -> None:
         with self._turn():
@@ -64,16 +65,17 @@ class Room:
         with self._turn():
             self.session.save()
 
-    def debrief(self) -> Debrief:
+    def close(self) -> None:
         with self._lock:
-            if not self._debrief or len(self._debrief.timeline) != len(self.session.exchanges):
-                self._debrief = debrief(self.session)
-            return self._debrief
+            self._is_closed = True
+            self.session.close()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
         with self._lock:
-            self.error = None
+            if self._is_closed:
+                raise InputError("This session has been closed.")
+            self.error, self.refused = None, ""
             try:
                 yield
             except OfflineMIError as error:
@@ -86,20 +88,24 @@ class Rooms:
     def __init__(self, resume: Callable[[str], Session]) -> None:
         self._resume = resume
         self._open: dict[str, Room] = {}
-        self._lock = threading.Lock()
+        self._resuming = threading.Lock()
 
     def __iter__(self) -> Iterator[Room]:
         return iter(list(self._open.values()))
 
     def __getitem__(self, session_id: str) -> Room:
-        with self._lock:
-            return self._open.get(session_id) or self.add(self._resume(session_id))
+        if room := self.if_open(session_id):
+            return room
+        with self._resuming:
+            return self.if_open(session_id) or self.add(self._resume(session_id))
+
+    def if_open(self, session_id: str) -> Room | None:
+        return self._open.get(session_id)
 
     def add(self, session: Session, draft: str = "") -> Room:
         return self._open.setdefault(session.id, Room(session, draft))
 
     def close(self, session_id: str) -> None:
         if room := self._open.get(session_id):
-            room.wait()
-            room.session.close()
+            room.close()
             self._open.pop(session_id, None)

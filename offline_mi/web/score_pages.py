@@ -14,7 +14,12 @@ from ..vocabulary.errors import InputError
 from ..vocabulary.labels import Code, Talk
 from .visit import Visit, download, route
 
-_UPLOADS_KEPT = 4
+_UPLOADS_KEPT = 1
+
+
+def _form(visit: Visit, status: int = 200, **values: object) -> Response:
+    blank = {"upload": "", "name": "", "answers": {}, "open_scores": visit.site.scores}
+    return visit.show("upload", status, **blank | values)
 
 
 def upload(visit: Visit) -> Response:
@@ -28,8 +33,7 @@ def upload(visit: Visit) -> Response:
         site.scores[key] = score_content(PurePath(file[0]), file[1], **answers)
     except InputError as error:
         site.uploads = dict([*site.uploads.items(), (key, file)][-_UPLOADS_KEPT:])
-        advice = str(error).replace("--counselor NAME", "the counselor's name").replace("--client NAME", "the client's")
-        return visit.show("upload", 400, error=advice, upload=key, name=file[0], answers=answers)
+        return _form(visit, 400, error=str(error), upload=key, name=file[0], answers=answers)
     return visit.go(f"/scores/{key}/1")
 
 
@@ -55,11 +59,12 @@ def correct(visit: Visit) -> Response:
 
 def close(visit: Visit) -> Response:
     visit.site.scores.pop(visit.path["key"], None)
+    visit.site.uploads.pop(visit.path["key"], None)
     return visit.go("/score")
 
 
 ROUTES = [
-    route("GET /score", lambda visit: visit.show("upload", upload="", name="", answers={})),
+    route("GET /score", _form),
     route("POST /score", upload),
     route("GET /scores/{key}/{session:int}", show),
     route("POST /scores/{key}/{session:int}/{volley:int}", correct),

@@ -23,7 +23,7 @@ from ..session.opening import resume
 from ..vocabulary.errors import InputError
 from ..vocabulary.pages import PAGES
 from ..vocabulary.settings import Settings
-from . import practice_pages, score_pages, trainer_pages
+from . import case_pages, history_pages, practice_pages, score_pages
 from .guard import MAX_REQUEST_BYTES, Guard
 from .rooms import Rooms
 from .visit import Site
@@ -42,11 +42,11 @@ class Server:
         load(settings.model, settings.context_tokens)
         # Starlette would put a large upload in a temporary file.
         MultiPartParser.spool_max_size = MAX_REQUEST_BYTES
-        routes = [*practice_pages.ROUTES, *trainer_pages.ROUTES, *score_pages.ROUTES]
+        routes = [*practice_pages.ROUTES, *history_pages.ROUTES, *case_pages.ROUTES, *score_pages.ROUTES]
         assets = Mount("/static", StaticFiles(directory=PAGES / "static"))
         app = Starlette(routes=[Mount(f"/{token}", routes=[*routes, assets])])
-        self._rooms = Rooms(partial(resume, load=load))
-        app.state.site = Site(f"/{token}", choices, load, self._rooms)
+        self.rooms = Rooms(partial(resume, load=load))
+        app.state.site = Site(f"/{token}", choices, load, self.rooms)
         config = uvicorn.Config(
             Guard(app, token, port), log_level="warning", access_log=False, lifespan="off", ws="none"
         )
@@ -56,7 +56,7 @@ class Server:
         try:
             self._server.run([self._socket])
         finally:
-            for room in self._rooms:
+            for room in self.rooms:
                 room.session.close()
 
     def stop(self) -> None:

@@ -12,12 +12,12 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ..coding.scoring import Score
-from ..counselor.safety import wording
+from ..counselor.safety import crisis_numbers
 from ..session.casting import Loader
-from ..vocabulary.clinic import Clinic
+from ..session.records import Header
+from ..teaching.debrief import Debrief
 from ..vocabulary.errors import OfflineMIError
 from ..vocabulary.pages import page
-from ..vocabulary.prompts import phrases
 from .rooms import Rooms
 
 File = tuple[str, bytes]
@@ -30,6 +30,8 @@ class Site:
     choices: dict[str, Any]
     load: Loader
     rooms: Rooms
+    # With its session's id and length, so that saving it as a file doesn't write it again.
+    last_debrief: tuple[tuple[str, int], Debrief] | None = None
     # Transcripts stay in memory until they are closed or the server stops.
     uploads: dict[str, File] = field(default_factory=dict)
     scores: dict[str, list[Score]] = field(default_factory=dict)
@@ -48,13 +50,16 @@ class Visit:
     def all(self, name: str) -> list[str]:
         return [value.strip() for key, value in self.values if key == name]
 
+    def may_list(self, header: Header) -> bool:
+        """Someone's real life is listed only under the name that they gave for it."""
+        return header.belongs_to(self["learner"]) and bool(header.learner or header.role != "client")
+
     def show(self, name: str, /, status: int = 200, **values: object) -> Response:
-        numbers = wording(Clinic.load(), phrases("counselor/fixed")["numbers"])
-        common = {"base": self.site.base, "learner": self["learner"], "numbers": numbers, "error": None}
+        common = {"base": self.site.base, "learner": self["learner"], "numbers": crisis_numbers(), "error": None}
         return HTMLResponse(page(f"web/{name}", **common | values), status)
 
-    def go(self, path: str, learner: str | None = None) -> Response:
-        named = learner or self["learner"]
+    def go(self, path: str) -> Response:
+        named = self["learner"]
         path, mark, place = path.partition("#")
         query = f"?{urlencode({'learner': named})}" if named else ""
         return RedirectResponse(f"{self.site.base}{path}{query}{mark}{place}", 303)

@@ -5,33 +5,43 @@ function conversation(turns) {
   const composer = document.getElementById("composer");
   const box = document.getElementById("message");
   const status = document.getElementById("status");
+  const waiting = document.getElementById("waiting");
+  const pause = document.getElementById("pause");
   const state = () => document.getElementById("state").dataset;
   const post = (action, fields) =>
     fetch(`${turns.dataset.address}/${action}`, { method: "POST", body: new URLSearchParams(fields) });
   let isBusy = false;
+  let typing;
+  const watches = () => state().goesOn && pause.getAttribute("aria-pressed") === "false";
 
   async function act(action, fields = {}) {
     if (isBusy) return;
     isBusy = true;
-    status.textContent = "Thinking…";
-    status.className = "quiet";
+    waiting.textContent = "Thinking…";
+    const isAtTheEnd = turns.scrollHeight - turns.scrollTop - turns.clientHeight < 80;
+    let returned = fields.message;
+    let hasFailed = true;
     try {
       const response = await post(action, fields);
       if (!response.ok) throw new Error(response.statusText);
       turns.innerHTML = await response.text();
-      if (state().failed && fields.message) box.value = `${fields.message} ${box.value}`.trim();
-      status.className = "unseen";
+      ({ refused: returned, failed: hasFailed } = state());
+      waiting.textContent = "";
       status.textContent = [...turns.querySelectorAll("[data-news]")].map((news) => news.textContent).join(" ");
     } catch {
-      if (fields.message) box.value = fields.message;
       turns.querySelector(".sending")?.remove();
-      status.textContent = "That didn't go through. Check that offline-mi is still running, then reload.";
+      status.textContent = waiting.textContent = "That didn't go through. Check that offline-mi is running, then reload.";
     }
+    if (returned) box.value = `${returned} ${box.value}`.trim();
     isBusy = false;
-    turns.scrollTop = turns.scrollHeight;
-    if (state().goesOn && status.className === "unseen") act("on");
+    if (isAtTheEnd || action !== "on") turns.scrollTop = turns.scrollHeight;
+    if (!hasFailed && watches()) act("on");
   }
 
+  pause?.addEventListener("click", () => {
+    pause.setAttribute("aria-pressed", pause.getAttribute("aria-pressed") === "false");
+    if (watches()) act("on");
+  });
   composer?.addEventListener("submit", (event) => {
     event.preventDefault();
     const message = box.value.trim();
@@ -41,6 +51,7 @@ function conversation(turns) {
     turns.querySelector("ol").append(turn);
     turns.scrollTop = turns.scrollHeight;
     box.value = "";
+    clearTimeout(typing);
     act("say", { message, seen: state().seen });
   });
   box?.addEventListener("keydown", (event) => {
@@ -49,18 +60,17 @@ function conversation(turns) {
       composer.requestSubmit();
     }
   });
-  let typing;
   const keepDraft = () => navigator.sendBeacon(`${turns.dataset.address}/draft`, new URLSearchParams({ message: box.value }));
   box?.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(keepDraft, 300);
   });
-  if (box) addEventListener("pagehide", keepDraft);
+  addEventListener("pagehide", () => typing && keepDraft());
   for (const button of document.querySelectorAll("[data-act]")) button.addEventListener("click", () => act(button.dataset.act));
 
   turns.scrollTop = turns.scrollHeight;
   if (state().busy) act("wait");
-  else if (state().goesOn) act("on");
+  else if (watches()) act("on");
 }
 
 function dropZone(zone) {

@@ -1,16 +1,11 @@
-"""History and progress, a class's spreadsheet, and a trainer's own cases."""
+"""A trainer's own cases."""
 
 from pathlib import PurePath
 
 from starlette.responses import Response
 
-from ..coding.spreadsheet import as_xlsx
-from ..session.history import each_saved
-from ..session.log import Saved
 from ..teaching.cases import draft_profile, profile_from
-from ..teaching.progress import gather, progress, progress_in
 from ..vocabulary.errors import InputError, OfflineMIError
-from ..vocabulary.pages import page
 from ..vocabulary.profile_files import as_toml, install_profiles, installed_profile, own_profiles, profiles_in
 from ..vocabulary.profiles import Profile
 from ..vocabulary.settings import Settings
@@ -19,22 +14,11 @@ from .visit import Visit, download, route
 
 _LISTS = ("persona", "beliefs", "plans")
 _FIELDS = ("id", "name", "age", "behavior", "goal", "referral", "receptivity", "motivation", "topic", "voice", "credit")
-
-
-def history(visit: Visit) -> Response:
-    found = list(each_saved())
-    own = [saved for saved in found if isinstance(saved, Saved) and saved.header.belongs_to(visit["learner"])]
-    unreadable = [error for error in found if not isinstance(error, Saved)]
-    return visit.show("history", saved=own[::-1], standings=progress_in(own), unreadable=unreadable)
-
-
-def progress_report(visit: Visit) -> Response:
-    report = page("progress", standings=progress(visit["learner"]), learner=visit["learner"])
-    return download("progress.html", report.encode())
+_FORM = (*_FIELDS, *_LISTS, "replacing")
 
 
 def _form(visit: Visit, fields: dict[str, str], error: OfflineMIError | None = None) -> Response:
-    shown = dict.fromkeys((*_FIELDS, *_LISTS), "") | fields | {"description": visit["description"]}
+    shown = dict.fromkeys(_FORM, "") | fields | {"description": visit["description"]}
     topics = default_tree().leaves()
     return visit.show("cases", 400 if error else 200, fields=shown, topics=topics, own=own_profiles(), error=error)
 
@@ -57,9 +41,12 @@ def draft_case(visit: Visit) -> Response:
 def keep_case(visit: Visit) -> Response:
     lists = {name: [line for line in visit[name].splitlines() if line.strip()] for name in _LISTS}
     try:
-        install_profiles([profile_from({name: visit[name] for name in _FIELDS} | lists)])
+        # What the form has no field for stays as it was.
+        earlier = dict(installed_profile(visit["replacing"])) if visit["replacing"] else {}
+        profile = profile_from(earlier | {name: visit[name] for name in _FIELDS} | lists)
+        install_profiles([profile], replacing=visit["replacing"])
     except OfflineMIError as error:
-        return _form(visit, {name: visit[name] for name in (*_FIELDS, *_LISTS)}, error)
+        return _form(visit, {name: visit[name] for name in _FORM}, error)
     return visit.go("/cases")
 
 
@@ -76,12 +63,12 @@ def share_case(visit: Visit) -> Response:
 
 
 ROUTES = [
-    route("GET /history", history),
-    route("GET /progress.html", progress_report),
-    route("POST /class.xlsx", lambda visit: download("class.xlsx", as_xlsx(gather(visit.files)))),
     route("GET /cases", lambda visit: _form(visit, {})),
     route("POST /cases", keep_case),
     route("POST /cases/draft", draft_case),
     route("POST /cases/import", import_cases),
     route("GET /cases/{id}/file", share_case),
+    route(
+        "GET /cases/{id}", lambda v: _form(v, _as_fields(installed_profile(v.path["id"])) | {"replacing": v.path["id"]})
+    ),
 ]
