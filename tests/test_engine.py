@@ -108,7 +108,7 @@ def test_a_cancelled_request_leaves_the_engine_usable(engine):
     assert sum(asyncio.run(cancel_one()).values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("name", ["speech", "statement", "open_question", "question"])
+@pytest.mark.parametrize("name", ["speech", "brief", "statement", "open_question", "question"])
 def test_speech_obeys_its_grammar(engine, name):
     grammar = speech_grammar(name)
     texts = list(

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..client.debate import Writers
+from ..client.debate import Miss, Writers
 from ..client.masc import Client
 from ..counselor.star import Counselor
 from ..engine.grammar import Grammar
@@ -94,6 +94,11 @@ class _PaperWriters(Writers):
     def seen_by(self, writer: int, drafts: Sequence[str]) -> Sequence[str]:
         """Each writer is shown the other writers' drafts, so each has a prompt of its own."""
         return [draft for other, draft in enumerate(drafts) if other != writer]
+
+    def _laid_out(self, direction: str, misses: list[Miss], drafts: list[str]) -> tuple[str, str]:
+        """As in MASC's Table E.2: the guidance, the others' drafts, the failure records, and then the instruction."""
+        rest = render("client/drafts", drafts=drafts) + render("client/misses", misses=misses)
+        return render("client/direction", direction=direction), rest + self._wording["revise"] * bool(drafts)
 
 
 class _PaperReader(ModelReader):

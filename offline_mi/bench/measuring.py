@@ -53,24 +53,25 @@ class Benchmark:
         self._turns: dict[str, list[Timed]] = {}
         self._seconds: dict[str, list[float]] = defaultdict(list)
         self._peers: dict[str, Peer] = {}
-        self._device = ""
+        self._forget: Callable[[], None] = lambda: None
 
     def run(self, turns: dict[Preset, int], server: Path | None = None, plain_llama: bool = False) -> Results:
         """`turns` says how many to time in each preset."""
         # One engine serves both presets, or the peak would count the model twice.
         presets = [Settings.of(preset, **self._choices) for preset in turns]
         model = load_model(presets[0].model, max(settings.context_tokens for settings in presets))
+        engine = finish(model.engine())
+        self._forget = engine.forget
         with ExitStack() as running:
             for settings, (preset, count) in zip(presets, turns.items(), strict=True):
-                self._device = model.placement.device
                 if (server or plain_llama) and not self._peers:
-                    self._start_peers(settings, finish(model.engine()).tokenizer, server, plain_llama, running)
+                    self._start_peers(settings, engine.tokenizer, server, plain_llama, running)
                 (self._fast if preset == "fast" else self._paper)(settings, model, count)
         means = {name: fmean(seconds) for name, seconds in self._seconds.items()}
         peer = self._peers.get("peer")
         return Results(
             model=Settings.of(**self._choices).model,
-            device=self._device,
+            device=model.placement.device,
             seconds_per_turn=means,
             ratios={
                 f"{a} / {b}": _ratio(self._seconds[a], self._seconds[b])
@@ -127,6 +128,8 @@ class Benchmark:
         taped: tuple[Tape, Any] | None = None,
     ) -> None:
         self._progress(f"Timing {name}, {len(messages)} turns.")
+        # What earlier runs left in the cache would lengthen every attention pass.
+        self._forget()
         conversation, (side, _, kind) = Conversation(agent, history), name.rpartition("_")
         for message in messages:
             timed = finish(conversation.say(message))

@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 
 import llama_cpp
 from llama_cpp.llama_grammar import LlamaGrammar
@@ -27,8 +28,6 @@ from .calls import Call, Wave
 _SLOTS = 20
 _SLOT_TOKENS = 2816
 _STARTING_SECONDS = 300
-# A token that a grammar refuses costs the peer a pass over the whole vocabulary, so this one refuses none.
-_ANY_SPEECH = r"root ::= [^\x00]+"
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class _Request:
     tokens: list[int]
     # The instructions, which are read before the clock starts, as ours are.
     standing: tuple[int, ...]
+    # Speech has none, which favours the peer: it can't both obey one and be held to our reply's length.
     grammar: str
     length: int
 
@@ -65,7 +65,7 @@ class Peer(ABC):
         tokens, standing = [*known.tokens, *plain(forced)], known.tokens[: known.marks.head]
         length = max(len(plain(call.text.removeprefix(forced.lstrip()).removesuffix('"}'))), 1)
         if not call.text.startswith("{") or call.grammar.name == "topic_probabilities":
-            return _Request(tokens, standing, _ANY_SPEECH, length)
+            return _Request(tokens, standing, "", length)
         labels = [json.dumps(text.decode().removeprefix(forced).removesuffix('"}')) for text in call.grammar.texts]
         return _Request(tokens, standing, f"root ::= {' | '.join(labels)}", length) if len(labels) > 1 else None
 
@@ -135,7 +135,7 @@ class LlamaServer(Peer):
     def _run(self, wave: Sequence[_Request]) -> None:
         def complete(request: _Request, kind: tuple[tuple[int, ...], int]) -> None:
             body = {"prompt": request.tokens, "n_predict": request.length, "grammar": request.grammar}
-            body["ignore_eos"] = request.grammar == _ANY_SPEECH
+            body["ignore_eos"] = not request.grammar
             self._ask("completion", body | {"id_slot": self._slots.get(kind, -1), "cache_prompt": True})
 
         with ThreadPoolExecutor(max(len(wave), 1)) as senders:
@@ -149,6 +149,8 @@ class LlamaServer(Peer):
         try:
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
                 response.read()
+        except HTTPError as error:
+            raise ModelError(f"The peer refused a request: {error.read().decode(errors='replace')}") from error
         except OSError as error:
             raise ModelError(f"The peer failed: {error}") from error
 
@@ -159,7 +161,7 @@ def _kinds(wave: Sequence[_Request]) -> list[tuple[tuple[int, ...], int]]:
     kinds = []
     for request in wave:
         kinds.append((request.standing, writers[request.standing]))
-        writers[request.standing] += request.grammar == _ANY_SPEECH
+        writers[request.standing] += not request.grammar
     return kinds
 
 
@@ -178,10 +180,8 @@ class PlainLlama(Peer):
 
     def _run(self, wave: Sequence[_Request]) -> None:
         for request in sorted(wave, key=lambda request: request.tokens):
-            # Its grammars check the whole vocabulary at every token, so speech goes without one.
-            is_label = request.grammar != _ANY_SPEECH
-            grammar = LlamaGrammar.from_string(request.grammar) if is_label else None
-            never_ends = {} if is_label else {self._llama.token_eos(): -100.0}
+            grammar = LlamaGrammar.from_string(request.grammar) if request.grammar else None
+            never_ends = {} if request.grammar else {self._llama.token_eos(): -100.0}
             self._llama.create_completion(
                 request.tokens, max_tokens=request.length, grammar=grammar, logit_bias=never_ends
             )

@@ -1,5 +1,7 @@
 """Faults in a draft that the judges' labels don't cover."""
 
+import re
+
 from ..readers.meaning import speaks_to, topic_odds
 from ..readers.network import Network
 from ..readers.screen import screen
@@ -12,6 +14,8 @@ from ..vocabulary.topics import default_tree, share_under
 from .records import Cue
 
 _REPEAT = 0.6
+_STOPS_SHORT = re.compile(r"\b(that's|it's|I'm|I've|the|a|my|but|and|I|just)[.!]$")
+_ASKS_FOR_A_RATING = re.compile(r"\b(scale|number|out of (ten|10))\b", re.IGNORECASE)
 _ON_THE_SUBJECT = 0.3
 _SHORTEST_REPEAT_WORDS = 4
 
@@ -37,7 +41,12 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
         profile.motivation.text,
         cue.point or "",
     ]
-    if made_up := invention(draft, " ".join([*known, *said_by(Speaker.CLIENT, dialogue)]), "my"):
+    if _STOPS_SHORT.search(draft):
+        return "it stops short"
+    may_name_a_number = _ASKS_FOR_A_RATING.search(dialogue[-1].text)
+    if not may_name_a_number and (
+        made_up := invention(draft, " ".join([*known, *said_by(Speaker.CLIENT, dialogue)]), "my")
+    ):
         return f"'{made_up}' is not among the facts about you"
     if cue.hint and not _gives_hint(network, profile, *cue.hint, draft):
         return f"it leaves out {cue.hint[1]}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
-from ..engine.grammar import speech_grammar
+from ..engine.grammar import Grammar, speech_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
 from ..vocabulary.dialogue import Dialogue, said_by, script
 from ..vocabulary.errors import InputError
@@ -21,6 +21,7 @@ from .records import Cue, Verdict
 
 _LONGEST_TOKENS = 64
 _REMEMBERED_TURNS = 12
+_FILLER = re.compile(r"(Yeah|Yep|Well|Oh|Honestly)\b")
 # A whole reference dialogue would leave no room in the context for the conversation.
 _REFERENCE_CHARACTERS = 2000
 
@@ -28,13 +29,13 @@ _REFERENCE_CHARACTERS = 2000
 Drafting = Callable[[], Awaitable[str]]
 
 
-async def _spoken(model: LanguageModel, prompt: Prompt, sampling: Sampling) -> str:
+async def _spoken(model: LanguageModel, prompt: Prompt, grammar: Grammar, sampling: Sampling) -> str:
     """The script's label for the other speaker is no form of address."""
-    return re.sub(r", [Cc]ounselor(?=[,.!?])", "", await model.write(prompt, speech_grammar("speech"), sampling))
+    return re.sub(r", [Cc]ounselor(?=[,.!?])", "", await model.write(prompt, grammar, sampling))
 
 
 @dataclass(frozen=True)
-class _Miss:
+class Miss:
     text: str
     reasons: list[str]
 
@@ -62,13 +63,14 @@ class Writers:
         seed: int,
     ) -> list[Drafting]:
         """For each writer, what writes its next draft."""
-        spoken = (*said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:], *self._profile.style)
+        said = said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:]
         sampling = Sampling(
             0,
             temperature=0.7,
             enough=cue.words if cue else _LONGEST_TOKENS // 2,
             limit=_LONGEST_TOKENS,
-            avoid=(*spoken, *(verdict.text for verdict in memory)),
+            avoid=(*said, *self._profile.style, *(verdict.text for verdict in memory)),
+            stale_starts=tuple(found[0] for line in said[-2:] if (found := _FILLER.match(line))),
         )
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [
@@ -76,6 +78,7 @@ class Writers:
                 _spoken,
                 model,
                 self._prompt(dialogue, cue, memory, self.seen_by(writer, drafts)),
+                speech_grammar("brief" if cue and cue.targets.action is Action.ENGAGE else "speech"),
                 replace(sampling, seed=seed_for(seed, step, writer), opening=openings.get(writer, "")),
             )
             for writer, model in enumerate(self._models)
@@ -84,6 +87,13 @@ class Writers:
     def seen_by(self, writer: int, drafts: Sequence[str]) -> Sequence[str]:
         """All writers see one block of drafts, their own among them, so it is read once."""
         return drafts
+
+    def _laid_out(self, direction: str, misses: list[Miss], drafts: list[str]) -> tuple[str, str]:
+        """What all steps of an attempt share, and what changes with each."""
+        shared = render("client/direction", direction=direction) + render("client/misses", misses=misses)
+        return shared + self._wording["revise"] * (self._method.steps > 1 or bool(drafts)), render(
+            "client/drafts", drafts=drafts
+        )
 
     def _head(self) -> str:
         profile, briefing = self._profile, self._method.briefing
@@ -115,10 +125,9 @@ class Writers:
         if not cue:
             return prompt
         wording, targets = self._wording, cue.targets
-        misses = [_Miss(verdict.text, self._reasons(verdict)) for verdict in memory]
-        aside = render("client/turn", direction=self._direction(cue), misses=misses)
+        misses = [Miss(verdict.text, self._reasons(verdict)) for verdict in memory]
         others = [draft for draft in dict.fromkeys(drafts) if draft and all(draft != miss.text for miss in misses)]
-        tail = render("client/revision", drafts=others, aim=self._aim(cue)) if drafts else ""
+        aside, tail = self._laid_out(self._direction(cue), misses, others)
         manner = [wording["emotion"][targets.emotion]] * self._method.emotions + [wording["state"][targets.state]]
         lead = f"{self._name} ({', '.join(manner)}):"
         # A cached aside costs a pass of its own, which only a second step pays back.

@@ -15,13 +15,16 @@ _TURNS_BETWEEN_HINTS = 3
 # The rapport plus receptivity at which a client names the area that matters, and then the part of it, unprompted.
 _TRUST_TO_VOLUNTEER = (5, 7)
 _TRUST_TO_FOLLOW = 3
-_RELATED_FACT = 0.3
+_RELATED_FACT = 0.4
+_ANSWERING_FACT = 0.15
+_AS_NEAR = 0.06
 _NAMES_THE_TOPIC = 0.3
 _INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?|else)\b", re.IGNORECASE)
 _FOR_A_FACT = re.compile(
     r"\b(who|whose|where|when did|which|how (much|many|long|often|old)|what do you (do|drink|smoke|eat|take|use)"
     r"|what (kind|sort|type|time|line)|what(['’]s| is) your (?!take|view|sense|biggest)|(do|does) you\w* (\w+ )?"
-    r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you)\b[^.!?]*\??$",
+    r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you"
+    r"|how (has|have|is|are|was|were) your|on a scale|why that number)\b[^.!?]*\??$",
     re.IGNORECASE,
 )
 
@@ -38,8 +41,8 @@ def facts_for(network: Network, profile: Profile, mind: Mind, heard: str) -> tup
     is_factual = asks_for_a_fact(heard)
     untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
     nearness = {fact: similarity(network, heard, fact) for fact in untold}
-    nearest = ranked(nearness)
-    return tuple(nearest[:2] if is_factual else (fact for fact in nearest[:1] if nearness[fact] >= _RELATED_FACT))
+    least = max(max(nearness.values(), default=0) - _AS_NEAR, _ANSWERING_FACT) if is_factual else _RELATED_FACT
+    return tuple(fact for fact in ranked(nearness)[: 1 + is_factual] if nearness[fact] >= least)
 
 
 def hint_due(network: Network, profile: Profile, mind: Mind, hearing: Hearing, heard: str) -> tuple[int, str] | None:

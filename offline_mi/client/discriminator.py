@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from ..engine.compute import compute
+from ..readers.meaning import similarity
 from ..readers.network import Network
 from ..readers.questions import NEXT_ACTION, NEXT_EMOTION, Reader
 from ..vocabulary.dialogue import Dialogue
@@ -21,11 +22,14 @@ from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
 _DISCORD_PUSH = 0.35
+# A question about something other than the habit is more often simply answered.
+_OF_THE_HABIT = 0.3
+_EASY_TO_ANSWER = 3
 _ACTIONS_WEIGHT = 0.5
 # Five in six real turns show no clear feeling.
 _MOSTLY_NEUTRAL = 2
 _FEAR = re.compile(r"\b(fear|afraid|dread|scare|worr|terrif)", re.IGNORECASE)
-_ROOM_FOR_A_POINT = 13
+_ROOM_FOR_A_POINT = 10
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
 
 
@@ -50,6 +54,12 @@ class Discriminator:
             odds = dict(action_odds(by_context, profile.receptivity, mind))
             # A polite nothing is no answer to a question, and two in a row stall the session.
             odds[Action.ENGAGE] *= not is_asked and not before.was_brief
+            if (
+                is_asked
+                and not mind.discord
+                and await compute(similarity, self.network, heard, profile.behavior) < _OF_THE_HABIT
+            ):
+                odds[Action.INFORM] *= _EASY_TO_ANSWER
             (action,) = draw.choices(list(odds), list(odds.values()))
         informs, point = action is Action.INFORM, point_for(profile, before, mind, hearing, action, draw)
         emotion = Emotion.NEUTRAL if informs and (is_factual or hint) else _emotion(emotions, action, mind, profile)
@@ -79,7 +89,7 @@ class Discriminator:
         if action is Action.ENGAGE:
             return draw.randint(1, 4)
         traits = self.profile.big_five if "traits" in self.method.briefing else None
-        usual = 11 if not traits else 14 if traits.extraversion == "high" else 8
+        usual = 8 if not traits else 10 if traits.extraversion == "high" else 6
         return min(round(usual * draw.lognormvariate(0, 0.45) * (0.5 if is_factual else 1)), 32)
 
 

@@ -21,7 +21,7 @@ from .debate import Drafting, Writers
 from .discriminator import Discriminator
 from .hearing import closest, hear
 from .records import Attempt, ClientTurn, Cue, Hearing, Mind, Verdict
-from .voting import closest_first, labels_of, select, vote
+from .voting import closest_first, is_near, labels_of, nearest_of, select, vote, will_do
 
 _MISSES_DEBATED = 1
 _NOTHING_SAYABLE = "The model wrote nothing that the client could say. Try other words, or a larger model."
@@ -93,7 +93,7 @@ class Client:
             selected = select(attempts[-1].verdicts)
             if selected.passes:
                 return selected, attempts
-            if self.method.eager and _will_do(nearest := closest_first(attempts[-1].verdicts)[0], cue):
+            if self.method.eager and is_near(nearest := nearest_of(attempts[-1].verdicts, cue), cue):
                 return nearest, attempts
             memory = [*memory, selected][-self.method.memory :] if self.method.memory else []
         if not (seen := [verdict for attempt in attempts for verdict in attempt.verdicts]):
@@ -129,7 +129,7 @@ class Client:
         verdicts: list[Verdict] = []
         unfinished: list[asyncio.Future[str]] = []
         try:
-            while (unfinished or any(waves)) and not any(verdict.passes for verdict in verdicts):
+            while (unfinished or any(waves)) and not any(will_do(verdict, cue) for verdict in verdicts):
                 unfinished = unfinished or [asyncio.ensure_future(write()) for write in waves.pop(0)]
                 done, _ = await asyncio.wait(unfinished, return_when=asyncio.FIRST_COMPLETED)
                 finished = [task.result() for task in unfinished if task in done]
@@ -163,8 +163,3 @@ class Client:
             if await compute(is_sayable, self.network, self.profile, steps[-1][0]):
                 return steps[-1][0], attempts
         raise ModelError(_NOTHING_SAYABLE)
-
-
-def _will_do(verdict: Verdict, cue: Cue) -> bool:
-    """A retry doubles the wait, and seldom mends a shade of feeling. A hint is there for its subject."""
-    return not verdict.fault and ("action" not in verdict.mismatches or bool(cue.hint))

@@ -8,10 +8,11 @@ from typing import Any
 
 from ..readers.questions import ACTION, EMOTION, STATE, Judge, Question
 from ..vocabulary.dialogue import Dialogue, client_says
-from ..vocabulary.labels import likeliest
-from .records import Constructs, Verdict
+from ..vocabulary.labels import RESISTING, Action, Emotion, likeliest
+from .records import Constructs, Cue, Verdict
 
 _CONSTRUCTS: tuple[Question[Any], ...] = (EMOTION, STATE, ACTION)
+_AKIN = ((*RESISTING, Action.INFORM), (Action.HESITATE, Action.DOUBT, Action.ACKNOWLEDGE, Action.INFORM, Action.ENGAGE))
 
 
 async def vote(
@@ -48,3 +49,20 @@ def select(verdicts: Sequence[Verdict]) -> Verdict:
 def closest_first(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Among drafts that missed: match first, then agreement."""
     return sorted(verdicts, key=lambda v: (bool(v.fault), len(v.mismatches), -v.agreement, -v.support))
+
+
+def will_do(verdict: Verdict, cue: Cue) -> bool:
+    """More drafts would double the wait to mend a shade of feeling, and they read worse. Anger has to show, though."""
+    excused = {"emotion"} if cue.targets.emotion is not Emotion.ANGRY else set()
+    # A hint is there for its subject.
+    return not verdict.fault and set(verdict.mismatches) <= excused | ({"action"} if cue.hint else set())
+
+
+def is_near(verdict: Verdict, cue: Cue) -> bool:
+    """Whether a miss leaves the client's stance as it should be, and so is not worth a retry."""
+    is_akin = any({verdict.voted.action, cue.targets.action} <= set(kin) for kin in _AKIN)
+    return will_do(verdict, cue) or (is_akin and not verdict.fault and not cue.point)
+
+
+def nearest_of(verdicts: Sequence[Verdict], cue: Cue) -> Verdict:
+    return max(closest_first(verdicts), key=lambda verdict: (will_do(verdict, cue), is_near(verdict, cue)))

@@ -77,7 +77,8 @@ def fitting_menu(
         return Menu(reflections, (Strategy.OPEN_QUESTION,))
     fits = {
         Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT) and moment is not Moment.SHAKEN,
-        Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN and (emotion is Emotion.ANGRY or not tally.offered_choice),
+        Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN
+        and (emotion is Emotion.ANGRY or (likeliest(labels.action) is Action.DENY and not tally.offered_choice)),
         Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
     }
     return Menu(reflections, (*(s for s, does in fits.items() if does and s not in last), *nothing))

@@ -12,6 +12,8 @@ from .tokenizer import Marks
 
 Tokens = tuple[int, ...]
 
+_NO_MARKS = Marks(0, 0, 0, 0)
+
 
 @dataclass(eq=False)
 class Cells:
@@ -25,8 +27,8 @@ class Sequence:
     id: int
     length: int = 0
     cells: list[Cells] = field(default_factory=list)
-    # The length of the head and history that it was forked from.
-    history: int = 0
+    # Of the prompt that a kept sequence is a prefix of.
+    marks: Marks = _NO_MARKS
 
 
 class Cache:
@@ -67,7 +69,7 @@ class Cache:
             self._move_on(tokens, marks.head)
         if tokens in self._prefixes:
             self.release(self._prefixes.pop(tokens))
-        sequence.history = marks.history
+        sequence.marks = marks
         self._prefixes[tokens] = sequence
 
     def _move_on(self, tokens: Tokens, head: int) -> None:
@@ -76,12 +78,22 @@ class Cache:
         directions = [
             prefix
             for prefix, kept in self._prefixes.items()
-            if len(prefix) > kept.history >= head and kept.history < len(tokens) and prefix not in earlier
-            if prefix[: kept.history] == tokens[: kept.history]
+            if len(prefix) > kept.marks.history >= head and kept.marks.history < len(tokens) and prefix not in earlier
+            if prefix[: kept.marks.history] == tokens[: kept.marks.history]
         ]
         # Its last two lengths stay, for an undo.
         for prefix in directions + [prefix for prefix in earlier if len(prefix) > head][:-2]:
             self.release(self._prefixes.pop(prefix))
+
+    def drop_forks(self, wanted: list[Tokens]) -> None:
+        """Free the prefixes that one stage's calls happened to share, unless the next stage's start with them."""
+        for prefix, sequence in list(self._prefixes.items()):
+            if len(prefix) not in sequence.marks and not any(tokens[: len(prefix)] == prefix for tokens in wanted):
+                self.release(self._prefixes.pop(prefix))
+
+    def clear(self) -> None:
+        while self._prefixes:
+            self.release(self._prefixes.popitem()[1])
 
     def release(self, sequence: Sequence) -> None:
         llama_cpp.llama_memory_seq_rm(self._memory, sequence.id, -1, -1)

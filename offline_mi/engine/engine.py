@@ -94,3 +94,7 @@ class Engine:
     async def preload(self, prompt: Prompt) -> None:
         known = self.tokenizer.prompt(prompt)
         await self._scheduler.run(Job(known.tokens[: known.marks.history], known.marks))
+
+    def forget(self) -> None:
+        """Empty the cache, between requests."""
+        self._scheduler.forget()

@@ -38,6 +38,7 @@ class Writing:
         self._count = 0
         self._accepted = 0
         self._repeats = _continuations(sampling.avoid)
+        self._repeats[()] = {f" {word}".lower().encode() for word in sampling.stale_starts}
 
     @property
     def text(self) -> str:

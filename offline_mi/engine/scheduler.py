@@ -89,7 +89,12 @@ class Scheduler:
                 job.done.set_exception(error)
         self._drop_cancelled()
 
+    def forget(self) -> None:
+        self._cache.clear()
+
     def _admit(self) -> None:
+        if not self._running:
+            self._cache.drop_forks([job.tokens for job in self._waiting])
         for job in list(self._waiting):
             cached = self._cache.longest(job.shareable)
             if self._is_being_read(job.shareable, len(cached)):

@@ -11,24 +11,38 @@ from ..vocabulary.dialogue import Dialogue, script
 from ..vocabulary.labels import Move, Odds, Speaker, normalized
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.topics import Topic, TopicTree
-from .questions import ACTION, EMOTION, STATE, Label, Question
+from .questions import ACTION, CONDUCT, EMOTION, STATE, Label, Question
 from .schemas import SCHEMAS, TopicProbabilities
 
 _NO_TOPIC = "None"
 _VOTED_ON: tuple[Question[Any], ...] = (STATE, ACTION, EMOTION)
+ASKED_BY_A_CLIENT = (*_VOTED_ON, CONDUCT)
+
+
+def _names(topics: Sequence[Topic]) -> list[str]:
+    return list(dict.fromkeys(topic.name for topic in topics))
 
 
 class ModelReader:
     """Readers with different `wording` put each question in other words, with the labels in another order.
 
-    The labels of the `frequent` questions are defined once, before the conversation, where they stay cached.
+    The labels of the `frequent` questions, and the `topics`, come before the conversation, and stay cached.
     """
 
-    def __init__(self, model: LanguageModel, wording: int = 0, frequent: Sequence[Question[Any]] = _VOTED_ON) -> None:
+    def __init__(
+        self,
+        model: LanguageModel,
+        wording: int = 0,
+        frequent: Sequence[Question[Any]] = _VOTED_ON,
+        topics: Sequence[Topic] = (),
+    ) -> None:
         self._model = model
         self._wording = wording
         self._defined = {question.field: phrases("labels")[question.field] for question in frequent}
-        self._head = render("reader/head", definitions=self._defined)
+        self._listed = list(topics)
+        self._head = render(
+            "reader/head", definitions=self._defined, topics=[*_names(topics), _NO_TOPIC] if topics else []
+        )
 
     async def read(
         self, question: Question[Label], dialogue: Dialogue, among: Sequence[Label] | None = None
@@ -46,14 +60,16 @@ class ModelReader:
     async def topics(
         self, dialogue: Dialogue, speaker: Speaker, tree: TopicTree, among: Sequence[Topic]
     ) -> Odds[Topic]:
-        names = list(dict.fromkeys(topic.name for topic in among))
+        names = _names(among)
         if list(among) == tree.children():
             ask = render("reader/topic_probabilities", speaker=speaker, topics=among)
             grammar = json_grammar("topic_probabilities", percent=names)
             answer = await self._model.write(self._prompt(dialogue, ask), grammar, Sampling(0, temperature=0))
             odds: Odds[str] = normalized(TopicProbabilities.model_validate_json(answer).percent)
         else:
-            ask = render("reader/topic", speaker=speaker, names=[*names, _NO_TOPIC])
+            ask = render(
+                "reader/topic", speaker=speaker, names=[] if list(among) == self._listed else [*names, _NO_TOPIC]
+            )
             odds = await self._weigh(self._prompt(dialogue, ask), "topic", [*names, _NO_TOPIC])
         return {topic: odds[topic.name] for topic in among}
 

@@ -1,8 +1,9 @@
 """Building a client or a counselor from settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import cycle, islice
+from typing import Any
 
 from ..client.debate import Writers
 from ..client.masc import Client
@@ -11,16 +12,16 @@ from ..counselor.star import Counselor
 from ..counselor.writer import Writer
 from ..engine.loading import load_model
 from ..engine.requests import LanguageModel
-from ..readers.language_model import ModelJudge, ModelReader
+from ..readers.language_model import ASKED_BY_A_CLIENT, ModelJudge, ModelReader
 from ..readers.network import shipped_network
-from ..readers.questions import Judge, Reader
+from ..readers.questions import STATE, Judge, Question, Reader
 from ..readers.trained import VIEWS, TrainedReader
 from ..vocabulary.clinic import Clinic
 from ..vocabulary.errors import InputError
 from ..vocabulary.profiles import Profile
 from ..vocabulary.rules import RuleBook, default_rules
 from ..vocabulary.settings import Settings
-from ..vocabulary.topics import TopicTree, default_tree
+from ..vocabulary.topics import Topic, TopicTree, default_tree
 
 Loader = Callable[[str, int], LanguageModel]
 
@@ -34,7 +35,15 @@ class Casting:
         settings = self._settings
         judges = self._judges()
         writers = Writers(profile, settings.masc, self._models(settings.writer_models, settings.masc.writers))
-        return Client(profile, settings.masc, writers, self._reader(), judges, shipped_network(), settings.seed)
+        return Client(
+            profile,
+            settings.masc,
+            writers,
+            self._reader(ASKED_BY_A_CLIENT, default_tree().leaves()),
+            judges,
+            shipped_network(),
+            settings.seed,
+        )
 
     def counselor(
         self,
@@ -58,7 +67,7 @@ class Casting:
             settings.star,
             model,
             Writer(model, behavior, goal, settings.star.spelled_out),
-            self._reader(),
+            self._reader([STATE]),
             shipped_network(),
             tree or default_tree(),
             rules or default_rules(),
@@ -73,16 +82,18 @@ class Casting:
             raise InputError(f"{len(names)} models were named for {count} places. Raise --writers or --judges.")
         return [self._model(name) for name in islice(cycle(names or [self._settings.model]), count)]
 
-    def _reader(self) -> Reader:
+    def _reader(self, frequent: Sequence[Question[Any]], topics: Sequence[Topic] = ()) -> Reader:
         if self._settings.decide == "model":
-            return ModelReader(self._model(self._settings.model))
+            return ModelReader(self._model(self._settings.model), 0, frequent, topics)
         return TrainedReader(shipped_network())
 
     def _judges(self) -> list[Judge]:
         settings, count = self._settings, self._settings.masc.judges
         if settings.decide == "model" or settings.judge_models:
+            # They are given the reader's instructions, so that they share its copy of the conversation.
             return [
-                ModelJudge(model, wording) for wording, model in enumerate(self._models(settings.judge_models, count))
+                ModelJudge(model, wording, ASKED_BY_A_CLIENT, default_tree().leaves())
+                for wording, model in enumerate(self._models(settings.judge_models, count))
             ]
         if count > len(VIEWS):
             raise InputError(f"There are {len(VIEWS)} trained judges. For more, add --decide model.")

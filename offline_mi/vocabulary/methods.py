@@ -22,7 +22,7 @@ class Masc(Record):
     memory: int = Field(2, ge=0, le=4)
     # Whether a retry debates the last attempt's drafts, in place of starting afresh.
     debate_misses: bool = False
-    # Whether one writer drafts before the rest do, the first draft to pass is said, and only a bad miss retried.
+    # Whether one writer drafts before the rest do, the first good draft is said, and only a bad miss is retried.
     eager: bool = False
     # Whether the earlier steps' drafts are voted on too, for the record. It changes no reply.
     vote_every_step: bool = False

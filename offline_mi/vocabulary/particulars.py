@@ -21,6 +21,7 @@ _PEOPLE = {
 _NUMBERS = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty"
 _AS_DIGITS = dict(zip(_NUMBERS.split("|"), map(str, (*range(2, 13), 15, 20, 30, 40, 50)), strict=True))
 _NAMES_AND_NUMBERS = re.compile(rf"(?<=[a-z,] )(?!\w+days?\b|God\b|Christmas\b)[A-Z][a-z]+|\d+|(?i:\b(?:{_NUMBERS})\b)")
+_TIME_OF_DAY = re.compile(r"\b(at|around|by|until) \d\d?(:\d\d)?(?=[,.]| ?[ap]m| o'clock| and)")
 
 
 def invention(text: str, known: str, owner: str) -> str | None:
@@ -31,5 +32,5 @@ def invention(text: str, known: str, owner: str) -> str | None:
         if named and not re.search(rf"\b({introductions})\b", known):
             return named[0]
     told = {_AS_DIGITS.get(word, word) for word in re.findall(r"[^\W\d]+|\d+", known)}
-    particulars: list[str] = _NAMES_AND_NUMBERS.findall(text)
+    particulars: list[str] = _NAMES_AND_NUMBERS.findall(_TIME_OF_DAY.sub("", text))
     return next((word for word in particulars if _AS_DIGITS.get(word.lower(), word.lower()) not in told), None)
