@@ -94,7 +94,9 @@ def test_help_loads_neither_llama_nor_numpy():
 
 
 def test_bench_reports_each_stage(run, small_model):
-    bench = run("bench", "--model", small_model, "--turns", 1, "--steps", 2, "--attempts", 1, "--json")
+    bench = run(
+        "bench", "--model", small_model, "--turns", 1, "--paper-turns", 1, "--steps", 2, "--attempts", 1, "--json"
+    )
     results = json.loads(bench.stdout)
     assert {"fast", "paper", "counselor_fast", "counselor_plain"} <= set(results["seconds_per_turn"])
     stages = {preset: results["runs"][preset]["stages"] for preset in ("fast", "paper")}

@@ -30,6 +30,7 @@ from .turns import Agent, Conversation, Run, Timed
 # Late turns are timed around turn 50 of a session.
 _LATE_TURN = 50
 _LATE_EXCHANGES = 8
+_FEWEST_COUNSELOR_TURNS = 3
 
 
 class Results(Record):
@@ -117,7 +118,12 @@ class Benchmark:
         )
         laid_out = paper_agents(settings, profile, tape) if self._peers else (None, None)
         self._time("paper", client, self._script.asked[:count], taped=(tape, laid_out[0]))
-        self._time("counselor_paper", counselor, self._script.told[: 3 * count], taped=(tape, laid_out[1]))
+        self._time(
+            "counselor_paper",
+            counselor,
+            self._script.told[: max(count, _FEWEST_COUNSELOR_TURNS)],
+            taped=(tape, laid_out[1]),
+        )
 
     def _time(
         self,

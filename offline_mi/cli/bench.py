@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--turns", default=8, type=click.IntRange(1, 40), show_default=True, help="Turns for `fast`.")
-@click.option("--paper-turns", default=1, type=click.IntRange(0, 40), show_default=True, help="Turns for `paper`.")
+@click.option("--paper-turns", default=3, type=click.IntRange(0, 40), show_default=True, help="Turns for `paper`.")
 @click.option(
     "--peer",
     metavar="LLAMA_SERVER",

@@ -17,14 +17,16 @@ _TRUST_TO_VOLUNTEER = (5, 7)
 _TRUST_TO_FOLLOW = 3
 _RELATED_FACT = 0.4
 _ANSWERING_FACT = 0.15
-_AS_NEAR = 0.06
+_AS_NEAR = 0.12
 _NAMES_THE_TOPIC = 0.3
 _INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?|else)\b", re.IGNORECASE)
+# These want a plain answer too, but the nearest fact would only distract from it.
+_BEYOND_THE_PERSONA = "how (has|have|is|are|was|were) your|on a scale|why that number"
 _FOR_A_FACT = re.compile(
     r"\b(who|whose|where|when did|which|how (much|many|long|often|old)|what do you (do|drink|smoke|eat|take|use)"
     r"|what (kind|sort|type|time|line)|what(['’]s| is) your (?!take|view|sense|biggest)|(do|does) you\w* (\w+ )?"
     r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you"
-    r"|how (has|have|is|are|was|were) your|on a scale|why that number)\b[^.!?]*\??$",
+    rf"|{_BEYOND_THE_PERSONA})\b[^.!?]*\??$",
     re.IGNORECASE,
 )
 
@@ -38,6 +40,8 @@ def asks_for_a_fact(heard: str) -> bool:
 
 def facts_for(network: Network, profile: Profile, mind: Mind, heard: str) -> tuple[str, ...]:
     """The facts that answer a question, or else one that bears on the subject and has not been told."""
+    if re.search(_BEYOND_THE_PERSONA, heard, re.IGNORECASE):
+        return ()
     is_factual = asks_for_a_fact(heard)
     untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
     nearness = {fact: similarity(network, heard, fact) for fact in untold}

@@ -133,7 +133,7 @@ class Client:
                 unfinished = unfinished or [asyncio.ensure_future(write()) for write in waves.pop(0)]
                 done, _ = await asyncio.wait(unfinished, return_when=asyncio.FIRST_COMPLETED)
                 finished = [task.result() for task in unfinished if task in done]
-                verdicts += await self._judge(dialogue, [draft for draft in finished if draft not in drafts], cue)
+                verdicts += await self._judge(dialogue, [d for d in dict.fromkeys(finished) if d not in drafts], cue)
                 drafts, unfinished = drafts + finished, [task for task in unfinished if task not in done]
         finally:
             for task in unfinished:
@@ -142,7 +142,7 @@ class Client:
 
     async def _judge(self, dialogue: Dialogue, drafts: Sequence[str], cue: Cue) -> list[Verdict]:
         with stage("checks"):
-            sayable = [d for d in dict.fromkeys(drafts) if await compute(is_sayable, self.network, self.profile, d)]
+            sayable = [d for d in drafts if await compute(is_sayable, self.network, self.profile, d)]
             faults = [await compute(fault_in, self.network, self.profile, dialogue, cue, draft) for draft in sayable]
         with stage("voting"):
             verdicts = await asyncio.gather(
