@@ -18,9 +18,9 @@ HEAD = "Continue this script between a counselor and a client who drinks too muc
 SPEECH = speech_grammar("speech")
 
 
-@pytest.fixture
-def engine(small_model):
-    return Engine(small_model, context_tokens=1024)
+@pytest.fixture(params=[1, 2], ids=["alone", "in a study"])
+def engine(small_model, request):
+    return Engine(small_model, context_tokens=1024, sessions=request.param)
 
 
 def together(*requests):

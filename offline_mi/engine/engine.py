@@ -67,7 +67,7 @@ class Engine:
             if flash_attention
             else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
-        self._scheduler = Scheduler(context, self.tokenizer.size)
+        self._scheduler = Scheduler(context, self.tokenizer.size, in_equal_runs=sessions > 1)
         weakref.finalize(self._scheduler, weights.free_context, context).atexit = False
 
     async def write(self, prompt: Prompt, grammar: Grammar, sampling: Sampling) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import llama_cpp
@@ -18,8 +19,6 @@ from .tokenizer import Marks
 
 # At most this many rows of padding join a batch.
 _PADDING_ROWS = 2
-# A row in a full block costs two thirds of what it does outside one.
-_BLOCK_ROWS = 16
 # A fork costs a pass of its own, which is worth it only for a few tokens or more.
 _WORTH_SHARING = 6
 
@@ -47,14 +46,16 @@ class Job:
 
 
 class Scheduler:
-    def __init__(self, context: Any, vocabulary_size: int) -> None:
+    def __init__(self, context: Any, vocabulary_size: int, *, in_equal_runs: bool) -> None:
+        self._in_equal_runs = in_equal_runs
         self._context = context
         self._vocabulary_size = vocabulary_size
         self._batch = native.Batch(llama_cpp.llama_n_batch(context))
         self._memory = llama_cpp.llama_get_memory(context)
-        # The last sequence is kept for padding.
-        self._padding = llama_cpp.llama_n_seq_max(context) - 1
-        self._cache = Cache(self._memory, llama_cpp.llama_n_ctx(context) - _PADDING_ROWS, sequences=self._padding)
+        # The last sequences are kept for padding.
+        sequences = llama_cpp.llama_n_seq_max(context) - _PADDING_ROWS
+        self._padding = range(sequences, sequences + _PADDING_ROWS)
+        self._cache = Cache(self._memory, llama_cpp.llama_n_ctx(context) - _PADDING_ROWS, sequences)
         self._waiting: list[Job] = []
         self._running: dict[Job, Sequence] = {}
         self._pump: asyncio.Task[None] | None = None
@@ -137,30 +138,44 @@ class Scheduler:
 
     async def _step(self) -> None:
         self._batch.clear()
-        last_rows, room = {}, self._room()
-        # Sequences that are writing go first, so that a long prompt doesn't hold them up.
-        for job, sequence in sorted(self._running.items(), key=lambda item: len(item[0].unread)):
-            tokens = job.unread[: room - len(self._batch)]
-            del job.unread[: len(tokens)]
+        last_rows, shares = {}, self._equal_runs() if self._in_equal_runs else self._all_that_fit()
+        for job, count in shares.items():
+            sequence, tokens = self._running[job], job.unread[:count]
+            del job.unread[:count]
             self._batch.add(sequence.id, sequence.length, tokens, int(bool(job.continuation and not job.unread)))
-            sequence.length += len(tokens)
+            sequence.length += count
             if not job.unread:
                 last_rows[job] = len(self._batch) - 1
         # The CPU kernels take rows in fours: four cost less than two or three.
-        if 0 < (missing := -len(self._batch) % 4) <= _PADDING_ROWS:
-            self._batch.add(self._padding, 0, [0] * missing, outputs=0)
+        padding = self._padding[:missing] if (missing := -len(self._batch) % 4) <= _PADDING_ROWS else ()
+        for row in padding:
+            self._batch.add(row, 0, [0], outputs=0)
         failed = await compute(native.timed, llama_cpp.llama_decode, self._context, self._batch)
-        llama_cpp.llama_memory_seq_rm(self._memory, self._padding, -1, -1)
+        for row in padding:
+            llama_cpp.llama_memory_seq_rm(self._memory, row, -1, -1)
         if failed:
             raise ModelError(f"The model failed while running: {native.last_error()}")
         for job, row in last_rows.items():
             self._advance(job, row)
 
-    def _room(self) -> int:
-        """While others write there will be more passes, so reading fills whole blocks and the rest of it waits."""
-        writers = sum(len(job.unread) == 1 for job in self._running)
-        rows = min(sum(len(job.unread) for job in self._running), self._batch.capacity)
-        return max(rows - rows % _BLOCK_ROWS, min(rows, -(-writers // _BLOCK_ROWS) * _BLOCK_ROWS)) if writers else rows
+    def _all_that_fit(self) -> dict[Job, int]:
+        """Sequences that are writing go first, so that a long prompt doesn't hold them up."""
+        shares, room = {}, self._batch.capacity
+        for job in sorted(self._running, key=lambda job: len(job.unread)):
+            if count := min(len(job.unread), room):
+                shares[job], room = count, room - count
+        return shares
+
+    def _equal_runs(self) -> dict[Job, int]:
+        """The fullest batch in which every sequence has as many tokens.
+
+        Only in such a batch does llama.cpp have each sequence attend to its own cells, and not to every session's.
+        """
+        capacity = self._batch.capacity
+        runs = {1, *(min(len(job.unread), capacity) // 4 * 4 or 1 for job in self._running)}
+        batches = ({job: run for job in self._running if len(job.unread) >= run} for run in sorted(runs))
+        fitting = (dict(islice(batch.items(), capacity // max(batch.values()))) for batch in batches)
+        return max(fitting, key=lambda batch: sum(batch.values()))
 
     def _advance(self, job: Job, row: int) -> None:
         if not job.continuation:
