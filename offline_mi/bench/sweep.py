@@ -7,6 +7,7 @@ from typing import Any
 
 from ..client.records import ClientTurn
 from ..coding.volleys import ClientVolley, code_volleys
+from ..engine.loading import load_model
 from ..readers.network import EVALUATOR_WEIGHTS, Network
 from ..session.background import finish
 from ..session.casting import Casting
@@ -45,6 +46,8 @@ def sweep(turns: int, choices: dict[str, Any], progress: Callable[[str], None]) 
     for settings in dict.fromkeys(Settings.of(**choices | variant) for variant in variants):
         shape = {name: getattr(settings.masc, name) for name in _SWEPT}
         progress(f"Timing {', '.join(f'{count} {name}' for name, count in shape.items())}.")
+        model = load_model(settings.model, settings.context_tokens)
+        finish(model.engine()).forget()
         conversation = Conversation(Casting(settings).client(script.profile))
         timed = [finish(conversation.say(message)) for message in script.asked[:turns]]
         match, action_match = target_match(evaluator, timed)

@@ -15,6 +15,8 @@ _TOP_TOPICS = 5
 _HAS_A_TOPIC = 0.4
 _CLIENT_RAISED = 0.15
 _SAME_LINE = 0.75
+# A good answer to a belief seldom repeats its words.
+_ADDRESSES_A_BELIEF = 0.1
 _RELATIVE = re.compile(r"[Yy]our ([a-z]+),? ([A-Z][a-z]+)")
 
 
@@ -27,7 +29,7 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
         reader.read(CONDUCT, dialogue),
         reader.topics(dialogue, Speaker.COUNSELOR, tree, tree.leaves()),
         closest(reader, dialogue, unearned, profile.behavior),
-        closest(reader, dialogue, open_beliefs),
+        closest(reader, dialogue, open_beliefs, least=_ADDRESSES_A_BELIEF),
         closest(reader, dialogue, plans),
     )
     conduct = likeliest(conducts)
@@ -47,11 +49,11 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
 
 
 async def closest(
-    reader: Reader, dialogue: Dialogue, statements: Mapping[int, str], besides: str | None = None
+    reader: Reader, dialogue: Dialogue, statements: Mapping[int, str], besides: str | None = None, least: float = 0.5
 ) -> int | None:
     """Which statement the last turn speaks to, if any."""
     shares = await asyncio.gather(*(reader.speaks_to(dialogue, text, besides) for text in statements.values()))
-    odds = {index: share for index, share in zip(statements, shares, strict=True) if share >= 0.5}
+    odds = {index: share for index, share in zip(statements, shares, strict=True) if share >= least}
     return likeliest(odds) if odds else None
 
 

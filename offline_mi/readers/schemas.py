@@ -30,15 +30,15 @@ class InducedRule(BaseModel):
     then: Annotated[str, Field(pattern=r"^[a-z]+(,? [a-z'-]+){2,24}$")]
 
 
-_Words = Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,5}$")]
 _Sentence = Annotated[str, Field(pattern=r"^You[a-z']* [A-Za-z0-9 ,'$%-]+\.$")]
 
 
 class ProfileDraft(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Z][a-z]+$")]
     age: Annotated[str, Field(pattern=r"^([1-9][0-9])?$")]
-    behavior: _Words
-    goal: _Words
+    # Both have to read as nouns, as in "your drinking" and "think about drinking less".
+    behavior: Annotated[str, Field(pattern=r"^([a-z]+ ){0,2}([a-z]+ing|use|habit|diet|exercise|doses|vaccination)$")]
+    goal: Annotated[str, Field(pattern=r"^[a-z]+ing( [a-z]+){0,4}$")]
     persona: Annotated[list[_Sentence], Field(min_length=3, max_length=6)]
     motivation: _Sentence
     beliefs: Annotated[list[_Sentence], Field(min_length=1, max_length=2)]
