@@ -77,7 +77,9 @@ def _heatmap(rows: list[Trajectory]) -> Figure:
     figure = Figure((2 + 0.35 * len(steps), min(1.2 + 0.2 * len(rows), 12)))
     axes = figure.add_subplot(ylabel="client turn")
     cells = [[row.get(step, np.nan) for step in steps] for row in rows]
-    mesh = axes.pcolormesh(np.arange(len(steps)), np.arange(1, len(rows) + 1), cells, vmin=0, vmax=3, edgecolor="white")
+    mesh = axes.pcolormesh(
+        np.arange(len(steps) + 1) - 0.5, np.arange(len(rows) + 1) + 0.5, cells, vmin=0, vmax=3, edgecolor="white"
+    )
     axes.set_xticks(range(len(steps)), steps, rotation=45)
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     axes.invert_yaxis()

@@ -81,7 +81,11 @@ def _table(name: str, rows: dict[str, dict[str, Figure]], judge: str | None) -> 
         },
         # The tests were of the separate evaluator, so nothing is known of a judge's figures.
         unreliable=tuple(m for m in measures if m in tests and (judge or not tests[m]["reliable"])),
-        papers={row: dict(zip(context["measures"], values, strict=True)) for row, values in context["rows"].items()},
+        papers={
+            row: dict(zip(context["measures"], values, strict=True))
+            for row, values in context["rows"].items()
+            if set(context["measures"]) & set(measures)
+        },
     )
 
 
