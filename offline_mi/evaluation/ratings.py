@@ -45,6 +45,8 @@ class Comparison(Record):
 
 class Ratings(Record):
     raters: int
+    if blank := next((form for form, points in zip(forms, filled, strict=True) if not points), None):
+        raise InputError(f"{blank} has no rating in it.")
     means: dict[str, dict[str, Figure]]
     agreement: dict[str, float | None]
     comparisons: tuple[Comparison, ...]
