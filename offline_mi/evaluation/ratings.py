@@ -45,8 +45,6 @@ class Comparison(Record):
 
 class Ratings(Record):
     raters: int
-    if blank := next((form for form, points in zip(forms, filled, strict=True) if not points), None):
-        raise InputError(f"{blank} has no rating in it.")
     means: dict[str, dict[str, Figure]]
     agreement: dict[str, float | None]
     comparisons: tuple[Comparison, ...]
@@ -76,6 +74,8 @@ def read(key_file: Path, forms: Sequence[Path]) -> Ratings:
     if len({form.resolve() for form in forms}) < len(forms):
         raise InputError("A form is named twice. Give each rater's once.")
     filled = [dict(_points(form, origins)) for form in forms]
+    if blank := next((form for form, points in zip(forms, filled, strict=True) if not points), None):
+        raise InputError(f"{blank} has no rating in it.")
     means: dict[str, dict[str, Figure]] = defaultdict(dict)
     agreement, comparisons = {}, []
     for scale in scales:
