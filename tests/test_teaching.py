@@ -124,7 +124,7 @@ def test_a_profile_is_drafted_from_a_paragraph():
     draft = {
         "name": "Dana",
         "age": "",
-        "behavior": "gambling",
+        "habit_as_one_noun": "gambling",
         "goal": "stopping",
         "voice": "You mumble.",
         "receptivity": 2,

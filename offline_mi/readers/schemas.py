@@ -36,9 +36,9 @@ _Sentence = Annotated[str, Field(pattern=r"^You[a-z']* [A-Za-z0-9 ,'$%-]+\.$")]
 class ProfileDraft(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Z][a-z]+$")]
     age: Annotated[str, Field(pattern=r"^([1-9][0-9])?$")]
-    # Both have to read as nouns, as in "your drinking" and "think about drinking less".
-    behavior: Annotated[str, Field(pattern=r"^([a-z]+ ){0,2}([a-z]+ing|use|habit|diet|exercise|doses|vaccination)$")]
-    goal: Annotated[str, Field(pattern=r"^[a-z]+ing( [a-z]+){0,4}$")]
+    # Under the name "behavior" a model writes "smokes a pack a day", which doesn't follow "your".
+    habit_as_one_noun: Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,2}$")]
+    goal: Annotated[str, Field(pattern=r"^[a-z]+( [a-z]+){0,5}$")]
     persona: Annotated[list[_Sentence], Field(min_length=3, max_length=6)]
     motivation: _Sentence
     beliefs: Annotated[list[_Sentence], Field(min_length=1, max_length=2)]

@@ -28,7 +28,8 @@ def draft_profile(model: LanguageModel, description: str, seed: int) -> Profile:
         sampling = Sampling(seed_for(seed, attempt), temperature=0.4, enough=500, limit=500)
         if answer := finish(model.write(prompt, json_grammar("profile"), sampling)):
             fields = ProfileDraft.model_validate_json(answer).model_dump() | {"credit": "model-written"}
-            return profile_from(fields | {"age": fields["age"] or None})
+            fields["behavior"] = fields.pop("habit_as_one_noun")
+            return profile_from(fields)
     raise ModelError("The model finished no profile. Try a shorter description, or fill in the form.")
 
 
