@@ -71,6 +71,8 @@ def page(address):
 
 
 def send(page, message):
+    page.get_by_label("Your message").wait_for()
+    page.wait_for_load_state("load")
     page.get_by_label("Your message").fill(message)
     page.keyboard.press("Enter")
 

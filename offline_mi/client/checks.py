@@ -38,6 +38,8 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
         str(profile.age),
         *profile.persona,
         *profile.beliefs,
+        *profile.excuses,
+        *profile.hints,
         profile.motivation.text,
         cue.point or "",
     ]
@@ -49,8 +51,8 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
     ):
         return f"'{made_up}' is not among the facts about you"
     if cue.hint and not _gives_hint(network, profile, *cue.hint, draft):
-        return f"it leaves out {cue.hint[1]}"
-    is_own = cue.point in (profile.motivation.text, *profile.plans)
+        return "it leaves out what you were to bring up"
+    is_own = cue.point in (profile.motivation.text, *profile.plans, *profile.excuses)
     if cue.point and is_own and speaks_to(network, draft, cue.point, profile.behavior) < 0.5:
         return "it leaves out the point"
     if client_labels(network, [*dialogue, client_says(draft)]).cues[ClientCue.OFF_ROLE] >= 0.5:
@@ -59,5 +61,7 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
 
 
 def _gives_hint(network: Network, profile: Profile, plainness: int, about: str, draft: str) -> bool:
+    if about in profile.hints:
+        return speaks_to(network, draft, about) >= 0.5
     odds = topic_odds(network, draft, default_tree())
     return about in draft.lower() or share_under(profile.motivation.topic[: plainness - 1], odds) >= _ON_THE_SUBJECT

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from ..engine.grammar import Grammar, speech_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
-from ..vocabulary.dialogue import Dialogue, said_by, script
+from ..vocabulary.dialogue import Dialogue, closed, said_by, script
 from ..vocabulary.errors import InputError
 from ..vocabulary.labels import Action, Speaker
 from ..vocabulary.methods import Masc
@@ -21,7 +21,7 @@ from .records import Cue, Verdict
 
 _LONGEST_TOKENS = 64
 _REMEMBERED_TURNS = 12
-_FILLER = re.compile(r"(Yeah|Yep|Well|Oh|Honestly)\b")
+_FILLER = re.compile(r"\b(Yeah|Yep|Well|Oh|Honestly|guess|suppose)\b")
 # A whole reference dialogue would leave no room in the context for the conversation.
 _REFERENCE_CHARACTERS = 2000
 
@@ -31,7 +31,7 @@ Drafting = Callable[[], Awaitable[str]]
 
 async def _spoken(model: LanguageModel, prompt: Prompt, grammar: Grammar, sampling: Sampling) -> str:
     """The script's label for the other speaker is no form of address."""
-    return re.sub(r", [Cc]ounselor(?=[,.!?])", "", await model.write(prompt, grammar, sampling))
+    return closed(re.sub(r", [Cc]ounselor(?=[,.!?])", "", await model.write(prompt, grammar, sampling)))
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Writers:
             enough=cue.words if cue else _LONGEST_TOKENS // 2,
             limit=_LONGEST_TOKENS,
             avoid=(*said, *self._profile.style, *(verdict.text for verdict in memory)),
-            stale_starts=tuple(found[0] for line in said[-2:] if (found := _FILLER.match(line))),
+            stale_words=tuple(_FILLER.findall(" ".join(said[-2:]))),
         )
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [
@@ -138,11 +138,14 @@ class Writers:
     def _aim(self, cue: Cue) -> str:
         wording = self._wording
         if cue.hint:
-            return str(wording["hint"][str(cue.hint[0])].format(about=cue.hint[1]))
+            kind = "own" if cue.hint[1] in self._profile.hints else str(cue.hint[0])
+            return str(wording["hint"][kind].format(about=cue.hint[1]))
         if cue.point == self._profile.motivation.text:
             return str(wording["turning_point"])
         if cue.answers and cue.targets.action is Action.INFORM:
             return str(wording["answer"])
+        if cue.targets.action is Action.INFORM and not cue.facts:
+            return str(wording["go_on"])
         return str(wording["action"][cue.targets.action].format(behavior=self._profile.behavior))
 
     def _direction(self, cue: Cue) -> str:

@@ -12,13 +12,14 @@ from .records import Hearing, Mind
 
 _VOICES_A_BELIEF = (Action.DENY, Action.DOWNPLAY, Action.HESITATE, Action.DOUBT)
 _TURNS_BETWEEN_HINTS = 3
-# The rapport plus receptivity at which a client names the area that matters, and then the part of it, unprompted.
-_TRUST_TO_VOLUNTEER = (5, 7)
+# The rapport plus receptivity at which a client gives each hint unprompted.
+_TRUST_TO_VOLUNTEER = (5, 7, 9)
 _TRUST_TO_FOLLOW = 3
-_RELATED_FACT = 0.4
+_RELATED_FACT = 0.25
 _ANSWERING_FACT = 0.15
 _AS_NEAR = 0.12
 _NAMES_THE_TOPIC = 0.3
+_WHAT_ONE_ENJOYS = "You enjoy a hobby in your free time."
 _INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?|else)\b", re.IGNORECASE)
 # These want a plain answer too, but the nearest fact would only distract from it.
 _BEYOND_THE_PERSONA = "how (has|have|is|are|was|were) your|on a scale|why that number"
@@ -32,20 +33,23 @@ _FOR_A_FACT = re.compile(
 
 
 def asks_for_a_fact(heard: str) -> bool:
-    question = re.split(r"(?<=[.!?]) ", heard)[-1]
+    question = last_sentence(heard)
     found = _FOR_A_FACT.search(question)
     # In "How do you feel about how much you drink?" the fact is not what is asked.
     return bool(found and not re.search(r"\b(how|why|what)\b(?! $)", question[: found.start()], re.IGNORECASE))
 
 
-def facts_for(network: Network, profile: Profile, mind: Mind, heard: str) -> tuple[str, ...]:
+def facts_for(
+    network: Network, profile: Profile, mind: Mind, heard: str, least: float = _RELATED_FACT
+) -> tuple[str, ...]:
     """The facts that answer a question, or else one that bears on the subject and has not been told."""
     if re.search(_BEYOND_THE_PERSONA, heard, re.IGNORECASE):
         return ()
     is_factual = asks_for_a_fact(heard)
     untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
     nearness = {fact: similarity(network, heard, fact) for fact in untold}
-    least = max(max(nearness.values(), default=0) - _AS_NEAR, _ANSWERING_FACT) if is_factual else _RELATED_FACT
+    if is_factual:
+        least = max(max(nearness.values(), default=0) - _AS_NEAR, _ANSWERING_FACT)
     return tuple(fact for fact in ranked(nearness)[: 1 + is_factual] if nearness[fact] >= least)
 
 
@@ -54,23 +58,40 @@ def hint_due(network: Network, profile: Profile, mind: Mind, hearing: Hearing, h
     if mind.state is not State.PRECONTEMPLATION or mind.discord or hearing.conduct is Conduct.LISTING:
         return None
     trust, matched = mind.rapport + profile.receptivity, mind.engagement - Engagement.ELSEWHERE
-    depth = sum(trust >= needed for needed in _TRUST_TO_VOLUNTEER) if mind.rapport > 1 else 0
-    follows = matched and trust >= _TRUST_TO_FOLLOW and hearing.conduct in (Conduct.ASKING, Conduct.LISTENING)
+    is_open_to_it = trust >= _TRUST_TO_FOLLOW and hearing.conduct in (Conduct.ASKING, Conduct.LISTENING)
+    is_due = mind.turns_since_hint >= _TURNS_BETWEEN_HINTS
     # Talk of the habit is always near some topic, and that is no sign of having found one.
-    if follows and not _is_only_about_the_habit(network, profile, heard, matched):
-        depth = min(max(depth, matched + 1), 3)
-    elif mind.turns_since_hint < _TURNS_BETWEEN_HINTS or ("?" in heard and not _INVITATION.search(heard)):
-        return None
+    if is_open_to_it and matched and not _is_only_about_the_habit(network, profile, heard, matched):
+        depth = min(matched + 1, mind.hinted + 1 + ("?" in heard))
+    elif invites(heard) or (is_due and "?" not in heard and mind.rapport > 1):
+        depth = min(sum(trust + invites(heard) >= needed for needed in _TRUST_TO_VOLUNTEER), mind.hinted + 1)
     else:
-        depth = min(depth, mind.hinted + 1)
-    if not depth or (depth <= mind.hinted and mind.turns_since_hint < _TURNS_BETWEEN_HINTS):
         return None
-    return depth + 1, default_tree().at(profile.motivation.topic[:depth]).about
+    depth = min(depth, len(profile.motivation.topic))
+    # Only the plainest hint is worth giving twice.
+    if depth <= mind.hinted and not (depth == len(profile.motivation.topic) and is_due):
+        return None
+    own = profile.hints[max(len(profile.hints) + depth - len(profile.motivation.topic) - 1, 0) :]
+    return depth + 1, own[0] if own else default_tree().at(profile.motivation.topic[:depth]).about
+
+
+def invites(heard: str) -> bool:
+    """Whether the counselor asks what the client cares about."""
+    return bool(_INVITATION.search(last_sentence(heard))) and "?" in heard
+
+
+def last_sentence(heard: str) -> str:
+    return re.split(r"(?<=[.!?]) ", heard)[-1]
 
 
 def _is_only_about_the_habit(network: Network, profile: Profile, heard: str, depth: int) -> bool:
     about = default_tree().at(profile.motivation.topic[:depth]).about
     return speaks_to(network, heard, about, profile.behavior) < _NAMES_THE_TOPIC
+
+
+def pastime(network: Network, profile: Profile, mind: Mind) -> tuple[str, ...]:
+    """Something true and harmless, for a client who is asked what matters and won't yet say."""
+    return facts_for(network, profile, mind, _WHAT_ONE_ENJOYS, least=-1)
 
 
 def clue(network: Network, profile: Profile, mind: Mind) -> tuple[str, ...]:
@@ -89,6 +110,8 @@ def point_for(
         return profile.plans[hearing.matched_plan]
     if action is Action.PLAN and profile.plans:
         return draw.choice(profile.plans)
+    if action is Action.BLAME and profile.excuses and not mind.blamed:
+        return draw.choice(profile.excuses)
     still_open = [index for index in range(len(profile.beliefs)) if index not in mind.closed]
     unvoiced = [index for index in still_open if index not in mind.voiced]
     # In Contemplation a belief comes up again until it is answered, so that the counselor can find it.

@@ -17,19 +17,22 @@ from ..vocabulary.labels import ACTIONS_IN, Action, Conduct, Emotion, Odds, Stat
 from ..vocabulary.locations import DATA
 from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
-from .disclosure import asks_for_a_fact, clue, facts_for, hint_due, point_for
+from .disclosure import asks_for_a_fact, clue, facts_for, hint_due, invites, last_sentence, pastime, point_for
 from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
 _DISCORD_PUSH = 0.35
 # A question about something other than the habit is more often simply answered.
 _OF_THE_HABIT = 0.3
-_EASY_TO_ANSWER = 3
+_EASY_TO_ANSWER = 5
+_HARD_TO_ANSWER = 0.1
+_ASKS_FOR_A_COST = re.compile(r"\b(affect|effect|impact|influenc|cost|harm|hurt|in the way|downside|notic)", re.I)
+_SAID_ALREADY = 0.3
 _ACTIONS_WEIGHT = 0.5
 # Five in six real turns show no clear feeling.
 _MOSTLY_NEUTRAL = 2
 _FEAR = re.compile(r"\b(fear|afraid|dread|scare|worr|terrif)", re.IGNORECASE)
-_ROOM_FOR_A_POINT = 10
+_ROOM_FOR_A_POINT = 13
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
 
 
@@ -54,12 +57,10 @@ class Discriminator:
             odds = dict(action_odds(by_context, profile.receptivity, mind))
             # A polite nothing is no answer to a question, and two in a row stall the session.
             odds[Action.ENGAGE] *= not is_asked and not before.was_brief
-            if (
-                is_asked
-                and not mind.discord
-                and await compute(similarity, self.network, heard, profile.behavior) < _OF_THE_HABIT
-            ):
-                odds[Action.INFORM] *= _EASY_TO_ANSWER
+            if is_asked and not mind.discord:
+                odds[Action.INFORM] *= await compute(self._ease_of_answering, mind, hearing, heard)
+            if mind.blamed and not mind.discord and Action.BLAME in odds:
+                odds[Action.BLAME] *= _SAID_ALREADY
             (action,) = draw.choices(list(odds), list(odds.values()))
         informs, point = action is Action.INFORM, point_for(profile, before, mind, hearing, action, draw)
         emotion = Emotion.NEUTRAL if informs and (is_factual or hint) else _emotion(emotions, action, mind, profile)
@@ -67,29 +68,43 @@ class Discriminator:
             targets=Constructs(emotion=emotion, state=mind.state, action=action),
             point=point,
             hint=hint if informs else None,
-            facts=await compute(self._facts, mind, heard, action, bool(hint), is_asked and not is_factual, point),
+            facts=await compute(self._facts, mind, heard, action, hint, is_asked and not is_factual, point),
             answers=is_asked,
             words=max(self._length(action, is_factual, draw), _ROOM_FOR_A_POINT if point or hint else 0),
         )
 
+    def _ease_of_answering(self, mind: Mind, hearing: Hearing, heard: str) -> float:
+        """Asked plainly how the habit harms something, a writer obliges with a harm that the client doesn't have."""
+        question = last_sentence(heard)
+        if invites(heard) or similarity(self.network, question, self.profile.behavior) < _OF_THE_HABIT:
+            return _EASY_TO_ANSWER
+        return _HARD_TO_ANSWER if mind.state is State.PRECONTEMPLATION and _ASKS_FOR_A_COST.search(question) else 1
+
     def _facts(
-        self, mind: Mind, heard: str, action: Action, hints: bool, is_open: bool, point: str | None
+        self, mind: Mind, heard: str, action: Action, hint: tuple[int, str] | None, is_open: bool, point: str | None
     ) -> tuple[str, ...]:
+        network, profile = self.network, self.profile
         if action is Action.ACKNOWLEDGE and not point:
-            return (self.profile.motivation.text,)
-        if action is Action.DOWNPLAY and not point:
-            return facts_for(self.network, self.profile, mind, f"How much {self.profile.behavior}?")[:1]
-        if action is Action.INFORM and hints:
-            return clue(self.network, self.profile, mind)
+            return (profile.motivation.text,)
+        if action is Action.BLAME and not point:
+            return profile.excuses[:1]
+        if action is Action.DOWNPLAY and not point and not is_open:
+            return facts_for(network, profile, mind, f"How much {profile.behavior}?")[:1]
+        if action is not Action.INFORM:
+            return ()
+        if hint:
+            return () if profile.hints else clue(network, profile, mind)
+        if invites(heard) and mind.state is State.PRECONTEMPLATION:
+            return pastime(network, profile, mind)
         # Given a fact, a writer says it in place of answering an open question.
-        return facts_for(self.network, self.profile, mind, heard) if action is Action.INFORM and not is_open else ()
+        return () if is_open else facts_for(network, profile, mind, heard)
 
     def _length(self, action: Action, is_factual: bool, draw: random.Random) -> int:
         """Real turns run from a word to a speech, and most are short."""
         if action is Action.ENGAGE:
-            return draw.randint(1, 4)
+            return draw.randint(1, 3)
         traits = self.profile.big_five if "traits" in self.method.briefing else None
-        usual = 8 if not traits else 10 if traits.extraversion == "high" else 6
+        usual = 10 if not traits else 12 if traits.extraversion == "high" else 8
         return min(round(usual * draw.lognormvariate(0, 0.45) * (0.5 if is_factual else 1)), 32)
 
 

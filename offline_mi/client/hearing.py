@@ -17,6 +17,7 @@ _CLIENT_RAISED = 0.15
 _SAME_LINE = 0.75
 # A good answer to a belief seldom repeats its words.
 _ADDRESSES_A_BELIEF = 0.1
+_TOUCHES_ON_THE_HABIT = 0.05
 _RELATIVE = re.compile(r"[Yy]our ([a-z]+),? ([A-Z][a-z]+)")
 
 
@@ -25,10 +26,13 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
     open_beliefs = {index: profile.beliefs[index] for index in mind.voiced if index not in mind.closed}
     plans = dict(enumerate(profile.plans)) if mind.state is State.PREPARATION else {}
     unearned = {0: profile.motivation.text} if mind.state is State.PRECONTEMPLATION else {}
-    conducts, topic_odds, motivation, belief, plan = await asyncio.gather(
+    # Saying a hint back earns a plainer one. Only tying it to the habit earns the change.
+    habit = {0: profile.behavior} if unearned and mind.hinted_last else {}
+    conducts, topic_odds, motivation, tie, belief, plan = await asyncio.gather(
         reader.read(CONDUCT, dialogue),
         reader.topics(dialogue, Speaker.COUNSELOR, tree, tree.leaves()),
         closest(reader, dialogue, unearned, profile.behavior),
+        closest(reader, dialogue, habit, least=_TOUCHES_ON_THE_HABIT),
         closest(reader, dialogue, open_beliefs, least=_ADDRESSES_A_BELIEF),
         closest(reader, dialogue, plans),
     )
@@ -40,7 +44,7 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
     return Hearing(
         conduct=conduct,
         topics=topics,
-        speaks_to_motivation=motivation is not None,
+        speaks_to_motivation=motivation is not None and (not habit or tie is not None),
         addressed_belief=belief,
         matched_plan=plan,
         pushes_subject=is_probing and has_topic and await _is_unwelcome(reader, profile, dialogue, topics[0]),

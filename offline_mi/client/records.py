@@ -17,10 +17,15 @@ class Mind(Record):
     # How deep in the topic tree the plainest hint so far went.
     hinted: int = 0
     was_brief: bool = False
+    blamed: bool = False
     # Positions in the profile's persona, and in its beliefs.
     told: tuple[int, ...] = ()
     voiced: tuple[int, ...] = ()
     closed: tuple[int, ...] = ()
+
+    @property
+    def hinted_last(self) -> bool:
+        return bool(self.hinted) and not self.turns_since_hint
 
 
 class Hearing(Record):
@@ -48,7 +53,7 @@ class Cue(Record):
     targets: Constructs
     # A belief, the motivation or a plan, once the client may say it.
     point: str | None = None
-    # How plain a hint to give (2 to 4), and of what.
+    # How plain a hint to give (2 to 4), and the profile's own, or else the topic to hint at.
     hint: tuple[int, str] | None = None
     facts: tuple[str, ...] = ()
     answers: bool = False

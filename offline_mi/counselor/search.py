@@ -6,7 +6,7 @@ from ..readers.meaning import topic_odds
 from ..readers.network import Network
 from ..readers.turns import ClientLabels
 from ..vocabulary.dialogue import Dialogue
-from ..vocabulary.labels import RESISTING, Speaker, likeliest, normalized
+from ..vocabulary.labels import RESISTING, Speaker, Talk, likeliest, normalized
 from ..vocabulary.topics import Topic, TopicPath, TopicTree, share_under
 from .exploration import INITIAL_TURNS
 from .records import Walk
@@ -18,7 +18,7 @@ _UNMENTIONED = 0.004
 _TRIED = (0.55, 0.4, 0.15)
 _CLEAR_CHILD = 0.5
 _RAISED = 0.3
-_MENTIONED = 0.15
+_MENTIONED = 0.5
 _CONCERN = re.compile(
     r"\b(worr\w+|matters?|mind|(think\w*|thought) (a lot )?about|care|important|afraid|scare\w*|fear\w*"
     r"|concern\w*|miss|hope|wish|love|value|(is|of) my life|mean\w* (a lot|everything))\b",
@@ -46,9 +46,10 @@ def search(network: Network, tree: TopicTree, walk: Walk, dialogue: Dialogue) ->
 
 def _evidence(network: Network, tree: TopicTree, dialogue: Dialogue) -> dict[Topic, float]:
     """A subject counts for little when the client brushes it off or only mentions it, and fully when they care."""
-    said, actions = dialogue[-1].text, ClientLabels.of(network, network.logits(dialogue), None).action
+    said, labels = dialogue[-1].text, ClientLabels.of(network, network.logits(dialogue), None)
     cares = _CONCERN.search(said) and not _DISMISSAL.search(said)
-    engagement = 1 if cares else _MENTIONED * (1 - sum(actions[action] for action in RESISTING))
+    resists = max(sum(labels.action[action] for action in RESISTING), labels.talk[Talk.SUSTAIN])
+    engagement = (1 if cares else _MENTIONED) * (1 - resists) ** 2
     return {leaf: share * engagement for leaf, share in topic_odds(network, said, tree).items()}
 
 

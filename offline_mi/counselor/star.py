@@ -9,6 +9,7 @@ from itertools import product
 from ..engine.compute import compute
 from ..engine.requests import LanguageModel
 from ..readers.heads import Form
+from ..readers.meaning import similarity
 from ..readers.network import Network
 from ..readers.questions import STATE, Reader
 from ..readers.turns import client_labels, counselor_labels
@@ -26,11 +27,12 @@ from .checks import checked
 from .exploration import decline, explore
 from .records import Candidate, Care, CounselorTurn, Moment, Tally, Walk
 from .search import search
-from .strategies import STEERING, fitting_menu, full_menu, moment_of
+from .strategies import STEERING, fitting_menu, full_menu, is_quiet, moment_of
 from .writer import Situation, Writer
 
 _ROUNDS = 2
 _STILL_UNMOVED = 0.15
+_OF_THE_HABIT = 0.3
 _TURNS_COUNTED_ON_STEPPING_IN = 4
 _WITHOUT_LEAD = 0.01
 
@@ -122,16 +124,18 @@ class Counselor:
         message = dialogue[-1].text
         seed = seed_for(self.seed, len(dialogue), message)
         with stage("state"):
-            state = await self._infer_state(dialogue) if self.method.infers_state else None
+            state = await self._infer_state(dialogue, previous) if self.method.infers_state else None
             labels = await compute(client_labels, self.network, dialogue)
             moment = moment_of(message, labels, state, care)
         with stage("topic"):
             walk, is_raised = await self._explore(previous.walk, dialogue, moment)
         topic = self.tree.at(walk.path[-1]) if walk.path and moment is Moment.EXPLORING else None
-        situation = Situation(dialogue, moment, state, topic, is_raised, likeliest(labels.talk))
+        situation = Situation(
+            dialogue, moment, state, topic, is_raised, likeliest(labels.talk), is_quiet(message, labels)
+        )
         with stage("strategy"):
             if self.method.narrow_strategies or moment not in STEERING:
-                menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies, is_raised)
+                menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies)
             else:
                 menu = full_menu(self.with_person)
             strategies = await self.writer.select(situation, menu, seed)
@@ -153,10 +157,16 @@ class Counselor:
             tally=tally,
         )
 
-    async def _infer_state(self, dialogue: Dialogue) -> State:
+    async def _infer_state(self, dialogue: Dialogue, previous: CounselorTurn) -> State:
         odds = await self.reader.read(STATE, dialogue)
+        if not self.method.narrow_strategies:
+            return likeliest(odds)
         # Calling off the search too soon costs far more than going on with it for a turn too long.
-        is_unsure = self.method.narrow_strategies and odds[State.PRECONTEMPLATION] >= _STILL_UNMOVED
+        is_unsure = odds[State.PRECONTEMPLATION] >= _STILL_UNMOVED
+        # A worry is not yet contemplation, until one of the two has tied it to the habit.
+        if not is_unsure and previous.state is State.PRECONTEMPLATION and self.behavior and not previous.walk.asked:
+            said = " ".join(turn.text for turn in dialogue[-2:])
+            is_unsure = await compute(similarity, self.network, said, self.behavior) < _OF_THE_HABIT
         return State.PRECONTEMPLATION if is_unsure else likeliest(odds)
 
     async def _plain(self, dialogue: Dialogue) -> CounselorTurn:

@@ -11,9 +11,11 @@ from .records import Care, Moment, Tally
 NEVER_WITH_A_PERSON = frozenset({Strategy.DIRECT, Strategy.CONFRONT, Strategy.WARN})
 REFLECTING = (Strategy.COMPLEX_REFLECTION, Strategy.SIMPLE_REFLECTION, Strategy.REFRAME)
 ASKING = (Strategy.OPEN_QUESTION, Strategy.CLOSED_QUESTION)
-# Experts reflect at least twice for each question. The margin is for coders who hear a turn otherwise.
-_REFLECTIONS_PER_QUESTION = 3.0
+# Experts reflect at least twice for each question.
+_REFLECTIONS_PER_QUESTION = 2
+_LONGEST_WITHOUT_A_QUESTION = 4
 _NOTHING_TO_REFLECT = 7
+_QUIET_TURNS = 3
 # The reader takes a bare "yeah" for a yes to advice, and misses a question at the end of a long turn.
 _REQUEST = re.compile(r"\?|\b(ideas?|advice|suggest\w*|tips?|recommend\w*|help|tell me|should i|could i|can i)\b", re.I)
 _ENDS_IN_A_QUESTION = re.compile(
@@ -50,9 +52,11 @@ def full_menu(with_person: bool) -> Menu:
     return Menu(allowed, allowed)
 
 
-def fitting_menu(
-    moment: Moment, message: str, labels: ClientLabels, tally: Tally, last: tuple[Strategy, ...], is_raised: bool
-) -> Menu:
+def is_quiet(message: str, labels: ClientLabels) -> bool:
+    return likeliest(labels.action) is Action.ENGAGE and len(words(message)) <= _NOTHING_TO_REFLECT
+
+
+def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tally, last: tuple[Strategy, ...]) -> Menu:
     """The strategies that fit the moment. A small model left to choose asks a question on every turn."""
     nothing = (Strategy.NO_STRATEGY,)
     if moment is Moment.DECLINED:
@@ -63,22 +67,22 @@ def fitting_menu(
         return Menu((Strategy.ADVISE,), (Strategy.EMPHASIZE_CONTROL, *nothing))
     if moment is Moment.ASKED:
         return Menu((Strategy.INFORM,), nothing)
-    spare = tally.reflections - _REFLECTIONS_PER_QUESTION * tally.questions
-    if likeliest(labels.action) is Action.ENGAGE and len(words(message)) <= _NOTHING_TO_REFLECT:
-        may_ask = 2 * spare >= _REFLECTIONS_PER_QUESTION or tally.turns_since_question >= 4
-        return Menu((Strategy.OPEN_QUESTION if may_ask or not last else Strategy.FACILITATE,), nothing)
-    talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
-    # Left the choice, the model takes the simple kind every time.
-    may_be_simple = not is_raised and emotion is Emotion.NEUTRAL and Strategy.SIMPLE_REFLECTION not in last
-    reflections = REFLECTING[: 1 + may_be_simple]
+    # The greeting's question counts, and so does the one that might be asked now.
+    has_earned_one = tally.reflections + 1 >= _REFLECTIONS_PER_QUESTION * (tally.questions + 2)
     # A person who is only ever reflected runs out of things to say.
-    # What the client cares about is followed up at once, on credit.
-    if spare + 1 >= _REFLECTIONS_PER_QUESTION * (not is_raised) or not last or tally.turns_since_question >= 5:
-        return Menu(reflections, (Strategy.OPEN_QUESTION,))
+    is_overdue = tally.turns_since_question >= (_LONGEST_WITHOUT_A_QUESTION if tally.questions else 1)
+    # Asked for a simple reflection, a small model parrots.
+    reflection = (Strategy.COMPLEX_REFLECTION,)
+    if is_quiet(message, labels):
+        may_ask = has_earned_one or tally.turns_since_question >= _QUIET_TURNS or not tally.questions
+        return Menu((Strategy.OPEN_QUESTION,) if may_ask else reflection, nothing)
+    talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
+    if has_earned_one or is_overdue:
+        return Menu(reflection, (Strategy.OPEN_QUESTION,))
     fits = {
         Strategy.AFFIRM: likeliest(labels.action) in (Action.PLAN, Action.ACCEPT) and moment is not Moment.SHAKEN,
         Strategy.EMPHASIZE_CONTROL: talk is Talk.SUSTAIN
         and (emotion is Emotion.ANGRY or (likeliest(labels.action) is Action.DENY and not tally.offered_choice)),
         Strategy.SUPPORT: emotion in (Emotion.SAD, Emotion.FEARFUL),
     }
-    return Menu(reflections, (*(s for s, does in fits.items() if does and s not in last), *nothing))
+    return Menu(reflection, (*(s for s, does in fits.items() if does and s not in last), *nothing))

@@ -1,20 +1,24 @@
 """What the counselor asks of the language model: a choice of strategies, and lines that carry them out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.grammar import json_grammar, speech_grammar
 from ..engine.requests import LanguageModel, Prompt, Sampling
 from ..readers.schemas import Strategies
-from ..vocabulary.dialogue import Dialogue, said_by, script
+from ..vocabulary.dialogue import Dialogue, closed, said_by, script
 from ..vocabulary.labels import Speaker, State, Strategy, Talk
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.topics import Topic
 from .records import Moment
-from .strategies import ASKING, STEERING, Menu
+from .strategies import ASKING, REFLECTING, STEERING, Menu
 
 _REMEMBERED_TURNS = 8
 _QUOTED_WORDS = 28
+_A_WHOLE_CLAUSE = 6
+# A small model's reflection goes wrong where it starts to explain.
+_AFTERTHOUGHT = re.compile(r"^((?:\S+ ){4,}?\S+) because (?!of ).*")
 _TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
 
 
@@ -27,6 +31,8 @@ class Situation:
     # Whether the client has just spoken of the topic.
     is_raised: bool = False
     talk: Talk = Talk.NEUTRAL
+    # Whether the client has only assented, which leaves nothing new to reflect.
+    is_quiet: bool = False
 
 
 class Writer:
@@ -66,16 +72,20 @@ class Writer:
         sampling = Sampling(
             seed,
             temperature=0.55,
-            enough=sum(10 if s in _TAKES_TWO_SENTENCES else 3 for s in strategies) + 18 * (len(strategies) - 1),
+            enough=sum(_enough_tokens(s) for s in strategies) + 18 * (len(strategies) - 1),
             limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
             avoid=(*said[-_REMEMBERED_TURNS:], situation.dialogue[-1].text, *self._wording["examples"].values()),
             opening=f" {opening}".rstrip(),
         )
         prompt = self._prompt(situation.dialogue, tail, "Counselor:")
-        return await self._model.write(prompt, speech_grammar(_grammar_for(strategies)), sampling)
+        grammar = _grammar_for(strategies)
+        text = await self._model.write(prompt, speech_grammar(grammar), sampling)
+        return closed(_AFTERTHOUGHT.sub(r"\1,", text) if grammar == "clause" else text)
 
     def _leads(self, situation: Situation, strategy: Strategy) -> list[str]:
         usual = self._wording["leads"].get(strategy, [""]) if situation.moment is not Moment.DECLINED else [""]
+        if situation.is_quiet and strategy in REFLECTING:
+            return list(self._wording["leads_after"]["quiet"])
         talk = Talk.CHANGE if situation.is_raised else situation.talk
         return list(self._wording["leads_after"].get(talk, usual) if strategy is Strategy.COMPLEX_REFLECTION else usual)
 
@@ -93,6 +103,7 @@ class Writer:
         has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
         special = special | (self._wording["raised"] if situation.is_raised else {})
+        special = special | (self._wording["quiet"] if situation.is_quiet else {})
         wording = special.get(strategy, self._wording["strategy"][strategy])
         # The behavior sets where a list starts, so that sessions don't all open alike.
         asked = sum("?" in text for text in said_by(Speaker.COUNSELOR, situation.dialogue))
@@ -104,7 +115,13 @@ class Writer:
         )
 
 
+def _enough_tokens(strategy: Strategy) -> int:
+    return 10 if strategy in _TAKES_TWO_SENTENCES else _A_WHOLE_CLAUSE if strategy in REFLECTING else 3
+
+
 def _grammar_for(strategies: Sequence[Strategy]) -> str:
+    if len(strategies) == 1 and strategies[0] in REFLECTING:
+        return "clause"
     if not set(strategies) & set(ASKING):
         return "statement"
     if len(strategies) > 1:

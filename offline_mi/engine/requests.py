@@ -35,8 +35,8 @@ class Sampling:
     limit: int = 400
     # Lines whose openings and longer phrases are not to be repeated.
     avoid: tuple[str, ...] = ()
-    # Words not to start with.
-    stale_starts: tuple[str, ...] = ()
+    # Words not to use.
+    stale_words: tuple[str, ...] = ()
     # How the text must start. Unlike a prompt's lead it is part of the text, and the grammar must allow it.
     opening: str = ""
 

@@ -38,7 +38,7 @@ class Writing:
         self._count = 0
         self._accepted = 0
         self._repeats = _continuations(sampling.avoid)
-        self._repeats[()] = {f" {word}".lower().encode() for word in sampling.stale_starts}
+        self._stale = {word.lower().encode() for word in sampling.stale_words}
 
     @property
     def text(self) -> str:
@@ -96,7 +96,9 @@ class Writing:
                 break
             if self._allows(token):
                 piece = self._tokenizer.piece(token).lower()
-                is_repeat = len(piece) > 1 and any(word.startswith(piece) for word in repeats)
+                is_repeat = piece.strip() in self._stale or (
+                    len(piece) > 1 and any(word.startswith(piece) for word in repeats)
+                )
                 scores[token] = float(logits[token]) - _REPEAT_PENALTY * is_repeat
                 best = max(best, scores[token])
         tokens = sorted(scores, key=scores.__getitem__, reverse=True)

@@ -78,7 +78,8 @@ def plan(
             checksums={name: checksums[name] for name in method.models},
             **given,
         )
-        for number, method, profile in product(range(1, sessions + 1), methods, profiles)
+        # A profile's sessions run side by side, so that they share what they have in common.
+        for number, profile, method in product(range(1, sessions + 1), profiles, methods)
     ]
 
 

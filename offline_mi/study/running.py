@@ -23,6 +23,7 @@ from ..vocabulary.errors import MemoryShortError, ModelError, StorageError, stor
 from ..vocabulary.profiles import Profile
 from ..vocabulary.settings import Settings
 from .plan import check_folder, plan, profiles_named
+from .sharing import SharedModel
 
 AT_ONCE = 8
 
@@ -44,7 +45,7 @@ class ThisMachine:
         self._load = load or self._shared
         while not load and not self._models:
             try:
-                self._models[settings.model] = load_model(settings.model, settings.context_tokens, self.at_once)
+                self._keep(settings.model, settings.context_tokens, self.at_once)
             except MemoryShortError:
                 if self.at_once == 1:
                     raise
@@ -59,8 +60,11 @@ class ThisMachine:
     def _shared(self, name: str, context_tokens: int) -> LanguageModel:
         if name not in self._models:
             # The other models of an ensemble follow the client alone, which is half of a session.
-            self._models[name] = load_model(name, context_tokens, max(self.at_once // 2, 1))
+            self._keep(name, context_tokens, max(self.at_once // 2, 1))
         return self._models[name]
+
+    def _keep(self, name: str, context_tokens: int, sessions: int) -> None:
+        self._models[name] = SharedModel(load_model(name, context_tokens, sessions))
 
 
 @dataclass

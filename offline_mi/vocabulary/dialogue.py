@@ -65,6 +65,11 @@ def overlap(text: str, other: str) -> float:
     return len(ours & theirs) / len(ours) if ours else 0.0
 
 
+def closed(clause: str) -> str:
+    """A line that was stopped at a comma, as a sentence."""
+    return f"{clause[:-1]}." if clause.endswith(",") else clause
+
+
 def passages(message: str) -> list[str]:
     """Overlapping stretches of a message, short enough that one clause stands out in them."""
     said = message.split()

@@ -8,7 +8,7 @@ from typing import Any
 from .errors import InputError
 from .profiles import BigFive, Profile
 
-_LISTS = ("persona", "beliefs", "plans", "style")
+_LISTS = ("persona", "beliefs", "excuses", "hints", "plans", "style")
 _NESTED = {"motivation": ("motivation", "text"), "motivation_text": ("motivation", "text")}
 _NESTED |= dict.fromkeys(("topic", "motivation_topic"), ("motivation", "topic"))
 _NESTED |= {trait: ("big_five", trait) for trait in BigFive.model_fields}

@@ -59,6 +59,9 @@ class Profile(Record):
     final_state: AnyCaseState = State.PREPARATION
     persona: tuple[Statement, ...]
     beliefs: tuple[Statement, ...] = ()
+    excuses: tuple[Statement, ...] = ()
+    # What the client lets on about the motivation before it is earned, from the vaguest to the plainest.
+    hints: tuple[Statement, ...] = Field((), max_length=3)
     plans: tuple[Statement, ...] = ()
     voice: Line = ""
     style: tuple[Statement, ...] = ()
@@ -72,7 +75,9 @@ class Profile(Record):
     def _is_playable(self) -> Self:
         if self.final_state.stage < self.initial_state.stage:
             raise ValueError("final_state comes before initial_state")
-        size = len("".join((*self.persona, *self.beliefs, *self.plans, *self.style, self.voice)))
+        size = len(
+            "".join((*self.persona, *self.beliefs, *self.excuses, *self.hints, *self.plans, *self.style, self.voice))
+        )
         if size > MAX_PROFILE_CHARACTERS:
             raise ValueError(f"the profile has {size:,} characters; the limit is {MAX_PROFILE_CHARACTERS:,}")
         return self

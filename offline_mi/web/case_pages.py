@@ -12,7 +12,7 @@ from ..vocabulary.settings import Settings
 from ..vocabulary.topics import default_tree
 from .visit import Visit, download, route
 
-_LISTS = ("persona", "beliefs", "plans")
+_LISTS = ("persona", "beliefs", "excuses", "hints", "plans")
 _FIELDS = ("id", "name", "age", "behavior", "goal", "referral", "receptivity", "motivation", "topic", "voice", "credit")
 _FORM = (*_FIELDS, *_LISTS, "replacing")
 
