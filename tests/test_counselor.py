@@ -80,7 +80,7 @@ def test_a_declined_subject_is_left_for_good():
 def test_the_paper_preset_writes_each_strategy_and_both_then_the_model_ranks():
     choice = json.dumps({"first": "Open Question", "second": "Simple Reflection"})
     model = ScriptedModel(
-        f"{REFLECTIONS[1]} {QUESTIONS[1]}", strategies=[choice], statement=REFLECTIONS, open_question=QUESTIONS
+        f"{REFLECTIONS[1]} {QUESTIONS[1]}", strategies=[choice], clause=REFLECTIONS, open_question=QUESTIONS
     )
     turn = counseling_with(model, preset="paper").say(TOLD[0].text)
     assert sorted(len(candidate.strategies) for candidate in turn.candidates) == [1, 1, 2]
@@ -90,7 +90,7 @@ def test_the_paper_preset_writes_each_strategy_and_both_then_the_model_ranks():
 
 
 def test_fast_reflects_at_least_twice_for_each_question():
-    session = counseling_with(ScriptedModel(statement=REFLECTIONS, open_question=QUESTIONS))
+    session = counseling_with(ScriptedModel(clause=REFLECTIONS, open_question=QUESTIONS))
     turns = [session.say(TOLD[0].text) for _ in range(15)]
     questions = sum("?" in turn.text for turn in turns)
     assert 2 <= 2 * questions <= sum(turn.text.startswith(tuple(REFLECTIONS)) for turn in turns)
@@ -141,6 +141,24 @@ def test_the_moment_is_noticed(message, moment):
     assert counseling_with(ScriptedModel(*REFLECTIONS)).say(message).moment is moment
 
 
+def test_fast_follows_an_admission_a_relapse_into_denial_and_a_decision():
+    session = counseling_with(ScriptedModel(clause=REFLECTIONS, open_question=QUESTIONS))
+    lines = [
+        "Everybody drinks. It's no big deal.",
+        "I hate that my drinking is hurting my kids.",
+        "Right.",
+        "I don't have a problem, and I don't need to change anything.",
+        "It scares me what the drinking is doing to my liver.",
+        "I'm really ready to do something about it.",
+    ]
+    assert [session.say(line).state.stage for line in lines] == [0, 1, 1, 0, 1, 2]
+
+
+@pytest.mark.parametrize("written", ["You wake up worn out,", "You wake up worn out because your liver is failing."])
+def test_a_reflection_ends_with_its_first_clause(written):
+    assert counseling_with(ScriptedModel(clause=[written])).say(TOLD[0].text).text == "You wake up worn out."
+
+
 def test_without_a_behavior_it_asks():
     assert "What would you like to talk about" in counseling_with(ScriptedModel(), behavior=None).opening.text
 
@@ -153,13 +171,13 @@ def test_a_real_person_is_never_cut_off():
 
 
 def test_the_counselor_never_sees_the_profile_and_the_moderator_ends_the_session():
-    model, profile = ScriptedModel(statement=REFLECTIONS, open_question=QUESTIONS), load_profile("p12")
+    model, profile = ScriptedModel(clause=REFLECTIONS, open_question=QUESTIONS), load_profile("p12")
     session = Demonstration.begin(
         Header(role="observer", profile=profile, settings=Settings.of(seed=1)), save=False, load=lambda *_: model
     )
     assert len(list(session.run(max_turns=8))) == 4
     assert session.ending is Ending.OUT_OF_TURNS
-    assert model.prompts("statement") and not any("Lily" in prompt for prompt in model.prompts("statement"))
+    assert model.prompts("clause") and not any("Lily" in prompt for prompt in model.prompts("clause"))
 
 
 @pytest.mark.parametrize(

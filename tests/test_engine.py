@@ -108,7 +108,7 @@ def test_a_cancelled_request_leaves_the_engine_usable(engine):
     assert sum(asyncio.run(cancel_one()).values()) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("name", ["speech", "brief", "statement", "open_question", "question"])
+@pytest.mark.parametrize("name", ["speech", "brief", "clause", "statement", "open_question", "question"])
 def test_speech_obeys_its_grammar(engine, name):
     grammar = speech_grammar(name)
     texts = list(
@@ -133,6 +133,13 @@ def test_json_is_valid_and_narrowed_and_costs_few_steps(engine):
 def test_a_proposed_topic_fits_its_schema(engine):
     texts, _ = together(*(line(engine, seed=s, grammar=json_grammar("new_topic"), limit=120) for s in range(3)))
     assert [NewTopic(**json.loads(text)) for text in texts if text]
+
+
+def test_a_stale_word_is_passed_over(engine):
+    (first,), _ = together(line(engine, temperature=0, opening=" I have"))
+    word = first.split()[2].strip(",.")
+    (second,), _ = together(line(engine, temperature=0, opening=" I have", stale_words=(word,)))
+    assert second.split()[2].strip(",.") != word
 
 
 def test_an_avoided_opening_is_not_repeated(engine):

@@ -41,3 +41,7 @@ def test_a_reflection_cannot_ask_and_an_open_question_cannot_be_closed():
     assert allows("statement", "You are tired.") and not allows("statement", "You are tired?")
     assert allows("open_question", "What matters most?")
     assert not allows("open_question", "Do you drink?") and not allows("open_question", "How much do you drink?")
+
+
+def test_a_brief_turn_assents():
+    assert allows("brief", "Yeah, it is.") and not allows("brief", "No, I don't.")

@@ -7,14 +7,16 @@ import pytest
 from scripted import ScriptedJudge, ScriptedModel, practice_with
 
 from offline_mi import load_profile
-from offline_mi.client.records import Constructs, Cue
+from offline_mi.client.records import Constructs, Cue, Mind
 from offline_mi.client.voting import closest_first, select, vote
 from offline_mi.session.casting import Casting
-from offline_mi.vocabulary.dialogue import counselor_says
+from offline_mi.vocabulary.dialogue import client_says, counselor_says
 from offline_mi.vocabulary.errors import ModelError
+from offline_mi.vocabulary.labels import State
 from offline_mi.vocabulary.settings import Settings
 
 SAM = load_profile("p12")
+PRE, CON, PREP = State
 HELLO = [counselor_says("Hello.")]
 RIGHT = ("neutral", "Precontemplation", "Deny")
 NEAR = ("neutral", "Precontemplation", "Inform")
@@ -120,6 +122,42 @@ def test_the_motivation_and_plans_are_withheld_until_earned():
     turn = session.say("You miss being close to your daughter and reading her bedtime stories.")
     assert (turn.state, turn.action) == ("Contemplation", "Acknowledge")
     assert SAM.motivation.text in model.prompts()[-1]
+
+
+def reply_in(mind, heard, seed=0):
+    model = ScriptedModel()
+    client = Casting(Settings.of(seed=seed), lambda *_: model).client(SAM)
+    dialogue = [*HELLO, client_says("I like a beer."), counselor_says(heard)]
+    return asyncio.run(client.choose_targets(dialogue, mind, seed))[1:]
+
+
+def test_asked_what_matters_a_trusting_client_gives_the_vaguest_hint_first():
+    asked = "What matters most to you these days?"
+    assert reply_in(Mind(state=PRE, rapport=6), asked)[1].hint[1] == SAM.hints[0]
+    assert reply_in(Mind(state=PRE, rapport=6, hinted=1), asked)[1].hint[1] == SAM.hints[1]
+    assert reply_in(Mind(state=PRE, rapport=6, discord=3), asked)[1].hint is None
+
+
+def test_saying_a_hint_back_moves_the_client_only_if_it_is_tied_to_the_habit():
+    echo, just_hinted = "You miss being close to your daughter.", Mind(state=PRE, rapport=4, hinted=2)
+    assert reply_in(just_hinted, echo)[0].state is PRE
+    assert (
+        reply_in(just_hinted, "You miss being close to your daughter, and the drinking comes between you.")[0].state
+        is CON
+    )
+    assert reply_in(just_hinted.model_copy(update={"turns_since_hint": 2}), echo)[0].state is CON
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_asked_what_is_in_the_way_a_torn_client_voices_an_open_belief(seed):
+    _, cue = reply_in(Mind(state=CON, voiced=(0,), closed=(0,)), "What holds you back?", seed)
+    assert cue.targets.action in ("Hesitate", "Doubt") and cue.point in SAM.beliefs[1:]
+
+
+def test_a_client_who_reaches_preparation_says_so():
+    every = tuple(range(len(SAM.beliefs)))
+    mind, cue = reply_in(Mind(state=CON, voiced=every, closed=every), "You want things to be different.")
+    assert mind.state is PREP and cue.is_ready
 
 
 def test_five_confrontations_make_the_client_leave():

@@ -73,8 +73,15 @@ def test_a_wrong_field_is_named(tmp_path, change, message):
 
 def test_show_hides_the_answers_unless_asked(run):
     motivation = load_profile("p12").motivation.text
-    assert motivation not in run("profiles", "show", "p12").output
+    shown = run("profiles", "show", "p12").output
+    assert not any(secret in shown for secret in (motivation, *load_profile("p12").hints))
     assert motivation in run("profiles", "show", "P12", "--answers").output
+
+
+def test_a_profile_copied_with_its_answers_is_whole(run, tmp_path):
+    (tmp_path / "p12.toml").write_text(run("profiles", "show", "p12", "--answers").output, encoding="utf-8")
+    copy = load_profile(str(tmp_path / "p12.toml"))
+    assert copy.hints and copy.excuses and copy == load_profile("p12")
 
 
 def test_an_imported_profile_is_found_by_id_and_never_replaces_another(run, tmp_path):

@@ -12,10 +12,13 @@ import trustme
 from scripted import ScriptedModel, command_line
 
 from offline_mi import load_profile, simulate
+from offline_mi.engine.grammar import speech_grammar
+from offline_mi.engine.requests import Prompt, Sampling
 from offline_mi.session.log import read_log
 from offline_mi.study.cluster import Certificates, Cluster, checked_address
 from offline_mi.study.plan import logs_in, plan
 from offline_mi.study.running import ThisMachine
+from offline_mi.study.sharing import SharedModel
 from offline_mi.vocabulary.dialogue import counselor_says
 from offline_mi.vocabulary.errors import InputError, StorageError
 
@@ -84,6 +87,29 @@ def test_a_folder_takes_more_sessions_but_not_a_changed_profile(study):
     assert study(["p12", "p01"], sessions=2).exchanges_made == 9
     with pytest.raises(InputError, match="another profile p12"):
         study([load_profile("p12").model_copy(update={"receptivity": 5})])
+
+
+def test_methods_that_ask_the_same_thing_share_one_answer(study):
+    alone, both = ScriptedModel(), ScriptedModel()
+    study(["p12"], alone, max_turns=2, counselors=["cos"])
+    study(["p12"], both, max_turns=2, counselors=["base", "diir"])
+    assert len(both.written) == len(alone.written) > 0
+
+
+def test_a_shared_request_is_asked_again_if_its_first_asker_is_cancelled():
+    class Slow(ScriptedModel):
+        async def write(self, *request):
+            await asyncio.sleep(0.01)
+            return await super().write(*request)
+
+    async def second_answer():
+        model, request = SharedModel(Slow("Fine.")), (Prompt("Head"), speech_grammar("speech"), Sampling(0))
+        first, second = (asyncio.ensure_future(model.write(*request)) for _ in range(2))
+        await asyncio.sleep(0)
+        first.cancel()
+        return await second
+
+    assert asyncio.run(second_answer()) == "Fine."
 
 
 def test_a_folder_has_one_writer(study):

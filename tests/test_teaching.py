@@ -19,7 +19,7 @@ FOUND = "You miss being close to your daughter and reading her bedtime stories."
 
 
 def session_with(*messages, **options):
-    model = ScriptedModel(FLAT, statement=["To you, it's nothing new."], open_question=["What matters to you?"])
+    model = ScriptedModel(FLAT, clause=["To you, it's nothing new."], open_question=["What matters to you?"])
     session = practice("p12", seed=1, load=lambda *_: model, **options)
     for message in messages:
         session.say(message)
@@ -55,7 +55,7 @@ def test_a_hint_is_written_without_the_profile_and_changes_nothing():
     del model.written[:]
     found = hint(session)
     assert found.text.startswith("To you") and found.why and len(session.exchanges) == 1
-    assert model.prompts("statement") and not any("Lily" in prompt for prompt in model.prompts("statement"))
+    assert model.prompts("clause") and not any("Lily" in prompt for prompt in model.prompts("clause"))
     with pytest.raises(InputError, match="no hints in a test"):
         hint(session_with(test=True)[0])
 

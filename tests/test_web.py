@@ -22,7 +22,7 @@ class Held(ScriptedModel):
     """Doesn't answer a message with "slowly" in it until it is let go."""
 
     def __init__(self):
-        super().__init__("It's about the same as it has been.", statement=["To you, it's nothing new."])
+        super().__init__("It's about the same as it has been.", clause=["To you, it's nothing new."])
         self.is_writing, self.let_go = threading.Event(), threading.Event()
 
     async def write(self, prompt, grammar, sampling):

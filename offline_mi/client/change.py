@@ -61,6 +61,7 @@ def after_saying(profile: Profile, mind: Mind, cue: Cue, voiced: int | None) -> 
             "turns_since_hint": 0 if cue.hint else mind.turns_since_hint,
             "hinted": max(mind.hinted, cue.hint[0] - 1 if cue.hint else 0),
             "blamed": mind.blamed or cue.targets.action is Action.BLAME,
+            "just_admitted": cue.targets.action is Action.ACKNOWLEDGE,
             "was_brief": cue.targets.action is Action.ENGAGE,
         }
     )

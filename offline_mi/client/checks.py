@@ -2,18 +2,20 @@
 
 import re
 
-from ..readers.meaning import speaks_to, topic_odds
+from ..readers.meaning import similarity, speaks_to, topic_odds
 from ..readers.network import Network
 from ..readers.screen import screen
 from ..readers.turns import client_labels
 from ..vocabulary.dialogue import Dialogue, client_says, overlap, said_by, words
-from ..vocabulary.labels import ClientCue, Risk, Speaker
+from ..vocabulary.labels import ClientCue, Risk, Speaker, State, Talk
 from ..vocabulary.particulars import invention
 from ..vocabulary.profiles import Profile
 from ..vocabulary.topics import default_tree, share_under
 from .records import Cue
 
 _REPEAT = 0.6
+_SAME_MEANING = 0.78
+_REMEMBERED_TURNS = 12
 _STOPS_SHORT = re.compile(r"\b(that's|it's|I'm|I've|the|a|my|but|and|I|just)[.!]$")
 _ASKS_FOR_A_RATING = re.compile(r"\b(scale|number|out of (ten|10))\b", re.IGNORECASE)
 _ON_THE_SUBJECT = 0.3
@@ -31,6 +33,8 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
     earlier = (*profile.style, *(turn.text for turn in dialogue[-80:]))
     if len(words(draft)) >= _SHORTEST_REPEAT_WORDS and any(overlap(draft, line) >= _REPEAT for line in earlier):
         return "it was said before"
+    if any(similarity(network, draft, line) >= _SAME_MEANING for line in _last_said(dialogue)):
+        return "it says nothing new"
     # Anyone may have a boss to blame.
     known = [
         "boss",
@@ -55,9 +59,21 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
     is_own = cue.point in (profile.motivation.text, *profile.plans, *profile.excuses)
     if cue.point and is_own and speaks_to(network, draft, cue.point, profile.behavior) < 0.5:
         return "it leaves out the point"
-    if client_labels(network, [*dialogue, client_says(draft)]).cues[ClientCue.OFF_ROLE] >= 0.5:
+    # A belief that is never said can never be answered.
+    is_due = cue.point in profile.beliefs and cue.targets.state is State.CONTEMPLATION
+    if cue.point and is_due and speaks_to(network, draft, cue.point) < 0.5:
+        return "it leaves out the point"
+    labels = client_labels(network, [*dialogue, client_says(draft)])
+    if cue.point == profile.motivation.text and labels.talk[Talk.CHANGE] < 0.5:
+        return "it admits nothing"
+    if labels.cues[ClientCue.OFF_ROLE] >= 0.5:
         return "it is not how a client talks"
     return None
+
+
+def _last_said(dialogue: Dialogue) -> list[str]:
+    said = said_by(Speaker.CLIENT, dialogue[-_REMEMBERED_TURNS:])
+    return [line for line in said if len(words(line)) >= _SHORTEST_REPEAT_WORDS]
 
 
 def _gives_hint(network: Network, profile: Profile, plainness: int, about: str, draft: str) -> bool:

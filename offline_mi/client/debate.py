@@ -116,6 +116,8 @@ class Writers:
         """
         known, targets, draw = self._wording["openings"], cue.targets, random.Random(seed)
         options = known.get(f"{targets.action} {targets.emotion}", known.get(targets.action, []))
+        if cue.is_ready:
+            return {writer: f" {draw.choice(known['ready'])}" for writer in range(len(self._models))}
         may_lead = is_retry or not cue.answers or targets.action is Action.ACKNOWLEDGE
         writers = draw.sample(range(not may_lead, len(self._models)), len(self._models) // 2)
         return {writer: f" {words}" for writer, words in zip(writers, draw.sample(options, len(options)), strict=False)}
@@ -141,12 +143,15 @@ class Writers:
             kind = "own" if cue.hint[1] in self._profile.hints else str(cue.hint[0])
             return str(wording["hint"][kind].format(about=cue.hint[1]))
         if cue.point == self._profile.motivation.text:
-            return str(wording["turning_point"])
+            return str(wording["turning_point"].format(behavior=self._profile.behavior))
+        if cue.is_ready:
+            return str(wording["ready"].format(behavior=self._profile.behavior))
         if cue.answers and cue.targets.action is Action.INFORM:
             return str(wording["answer"])
         if cue.targets.action is Action.INFORM and not cue.facts:
             return str(wording["go_on"])
-        return str(wording["action"][cue.targets.action].format(behavior=self._profile.behavior))
+        aims = wording["action"] | (wording["with_a_point"] if cue.point else {})
+        return str(aims[cue.targets.action].format(behavior=self._profile.behavior))
 
     def _direction(self, cue: Cue) -> str:
         wording, aim = self._wording, self._aim(cue)

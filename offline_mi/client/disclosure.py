@@ -10,17 +10,22 @@ from ..vocabulary.profiles import Profile
 from ..vocabulary.topics import default_tree
 from .records import Hearing, Mind
 
-_VOICES_A_BELIEF = (Action.DENY, Action.DOWNPLAY, Action.HESITATE, Action.DOUBT)
+VOICES_A_BELIEF = (Action.DENY, Action.DOWNPLAY, Action.HESITATE, Action.DOUBT)
 _TURNS_BETWEEN_HINTS = 3
 # The rapport plus receptivity at which a client gives each hint unprompted.
 _TRUST_TO_VOLUNTEER = (5, 7, 9)
 _TRUST_TO_FOLLOW = 3
-_RELATED_FACT = 0.25
+_RELATED_FACT = 0.35
 _ANSWERING_FACT = 0.15
 _AS_NEAR = 0.12
 _NAMES_THE_TOPIC = 0.3
 _WHAT_ONE_ENJOYS = "You enjoy a hobby in your free time."
-_INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?|else)\b", re.IGNORECASE)
+_INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?)\b", re.IGNORECASE)
+_OBSTACLE = re.compile(
+    r"\b(hard\w*|tough\w*|difficult|doubts?|obstacles?|barriers?|hold\w* you back|(keep|stop)\w* you"
+    r"|in (the|your) way)\b",
+    re.IGNORECASE,
+)
 # These want a plain answer too, but the nearest fact would only distract from it.
 _BEYOND_THE_PERSONA = "how (has|have|is|are|was|were) your|on a scale|why that number"
 _FOR_A_FACT = re.compile(
@@ -80,6 +85,10 @@ def invites(heard: str) -> bool:
     return bool(_INVITATION.search(last_sentence(heard))) and "?" in heard
 
 
+def asks_for_an_obstacle(heard: str) -> bool:
+    return bool(_OBSTACLE.search(last_sentence(heard))) and "?" in heard
+
+
 def last_sentence(heard: str) -> str:
     return re.split(r"(?<=[.!?]) ", heard)[-1]
 
@@ -116,4 +125,4 @@ def point_for(
     unvoiced = [index for index in still_open if index not in mind.voiced]
     # In Contemplation a belief comes up again until it is answered, so that the counselor can find it.
     due = unvoiced or (still_open if mind.state is State.CONTEMPLATION else [])
-    return profile.beliefs[draw.choice(due)] if due and action in _VOICES_A_BELIEF else None
+    return profile.beliefs[draw.choice(due)] if due and action in VOICES_A_BELIEF else None

@@ -17,7 +17,18 @@ from ..vocabulary.labels import ACTIONS_IN, Action, Conduct, Emotion, Odds, Stat
 from ..vocabulary.locations import DATA
 from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
-from .disclosure import asks_for_a_fact, clue, facts_for, hint_due, invites, last_sentence, pastime, point_for
+from .disclosure import (
+    VOICES_A_BELIEF,
+    asks_for_a_fact,
+    asks_for_an_obstacle,
+    clue,
+    facts_for,
+    hint_due,
+    invites,
+    last_sentence,
+    pastime,
+    point_for,
+)
 from .records import Constructs, Cue, Hearing, Mind
 
 TERMINATE_AFTER = 5
@@ -33,6 +44,8 @@ _ACTIONS_WEIGHT = 0.5
 _MOSTLY_NEUTRAL = 2
 _FEAR = re.compile(r"\b(fear|afraid|dread|scare|worr|terrif)", re.IGNORECASE)
 _ROOM_FOR_A_POINT = 13
+_ROOM_FOR_THE_MOTIVATION = 20
+_ASKS_FOR_A_PLAN = re.compile(r"\b(steps?|plan\w*|start|begin|try|would help|could you|will you)\b[^.!]*\?$", re.I)
 _DEFENSIVE = (Action.DENY, Action.BLAME, Action.DOUBT)
 
 
@@ -52,26 +65,37 @@ class Discriminator:
         is_factual = is_asked and not mind.discord and asks_for_a_fact(heard)
         may_hint = self.method.hints and not is_factual
         hint = await compute(hint_due, self.network, profile, mind, hearing, heard) if may_hint else None
-        action = _ruled_action(before, mind, hearing) or (Action.INFORM if is_factual or hint else None)
+        action = _ruled_action(before, mind, hearing, heard) or (Action.INFORM if is_factual or hint else None)
         if action is None:
-            odds = dict(action_odds(by_context, profile.receptivity, mind))
-            # A polite nothing is no answer to a question, and two in a row stall the session.
-            odds[Action.ENGAGE] *= not is_asked and not before.was_brief
-            if is_asked and not mind.discord:
-                odds[Action.INFORM] *= await compute(self._ease_of_answering, mind, hearing, heard)
-            if mind.blamed and not mind.discord and Action.BLAME in odds:
-                odds[Action.BLAME] *= _SAID_ALREADY
+            odds = await compute(self._fitting_odds, by_context, mind, hearing, heard, is_asked)
             (action,) = draw.choices(list(odds), list(odds.values()))
         informs, point = action is Action.INFORM, point_for(profile, before, mind, hearing, action, draw)
         emotion = Emotion.NEUTRAL if informs and (is_factual or hint) else _emotion(emotions, action, mind, profile)
+        is_ready = informs and not is_factual and mind.state is State.PREPARATION and before.state is not mind.state
         return Cue(
             targets=Constructs(emotion=emotion, state=mind.state, action=action),
             point=point,
             hint=hint if informs else None,
             facts=await compute(self._facts, mind, heard, action, hint, is_asked and not is_factual, point),
-            answers=is_asked,
-            words=max(self._length(action, is_factual, draw), _ROOM_FOR_A_POINT if point or hint else 0),
+            answers=is_asked and not is_ready,
+            is_ready=is_ready,
+            words=max(self._length(action, is_factual, draw), self._room_for(point, hint)),
         )
+
+    def _fitting_odds(
+        self, by_context: Odds[Action], mind: Mind, hearing: Hearing, heard: str, is_asked: bool
+    ) -> Odds[Action]:
+        odds = dict(action_odds(by_context, self.profile.receptivity, mind))
+        # A polite nothing is no answer to a question, and two in a row stall the session.
+        odds[Action.ENGAGE] *= not is_asked and not mind.was_brief
+        if mind.discord:
+            return odds
+        if asks_for_an_obstacle(heard) and mind.state is not State.PREPARATION:
+            return {action: share for action, share in odds.items() if action in VOICES_A_BELIEF}
+        if is_asked and mind.state is not State.PREPARATION:
+            odds[Action.INFORM] *= self._ease_of_answering(mind, hearing, heard)
+        spent = {Action.BLAME: mind.blamed, Action.ACKNOWLEDGE: mind.just_admitted}
+        return {action: share * (_SAID_ALREADY if spent.get(action) else 1) for action, share in odds.items()}
 
     def _ease_of_answering(self, mind: Mind, hearing: Hearing, heard: str) -> float:
         """Asked plainly how the habit harms something, a writer obliges with a harm that the client doesn't have."""
@@ -96,8 +120,14 @@ class Discriminator:
             return () if profile.hints else clue(network, profile, mind)
         if invites(heard) and mind.state is State.PRECONTEMPLATION:
             return pastime(network, profile, mind)
-        # Given a fact, a writer says it in place of answering an open question.
-        return () if is_open else facts_for(network, profile, mind, heard)
+        # Given a fact, a writer says it in place of answering an open question, or of following its own worry.
+        is_aside = mind.state is not State.PRECONTEMPLATION and not asks_for_a_fact(heard)
+        return () if is_open or is_aside else facts_for(network, profile, mind, heard)
+
+    def _room_for(self, point: str | None, hint: tuple[int, str] | None) -> int:
+        if point == self.profile.motivation.text:
+            return _ROOM_FOR_THE_MOTIVATION
+        return _ROOM_FOR_A_POINT if point or hint else 0
 
     def _length(self, action: Action, is_factual: bool, draw: random.Random) -> int:
         """Real turns run from a word to a speech, and most are short."""
@@ -121,13 +151,17 @@ def _priors() -> Any:
     return read_fields(DATA / "priors.toml")
 
 
-def _ruled_action(before: Mind, mind: Mind, hearing: Hearing) -> Action | None:
+def _ruled_action(before: Mind, mind: Mind, hearing: Hearing, heard: str) -> Action | None:
     if mind.pressed >= TERMINATE_AFTER:
         return Action.TERMINATE
     if (before.state, mind.state) == (State.PRECONTEMPLATION, State.CONTEMPLATION):
         return Action.ACKNOWLEDGE
+    if (before.state, mind.state) == (State.CONTEMPLATION, State.PREPARATION):
+        return Action.INFORM
     if before.state is mind.state is State.PREPARATION and hearing.conduct in (Conduct.ADVISING, Conduct.PUSHING):
         return Action.REJECT if hearing.matched_plan is None else Action.ACCEPT
+    if mind.state is State.PREPARATION and not mind.discord and _ASKS_FOR_A_PLAN.search(heard):
+        return Action.PLAN
     return None
 
 

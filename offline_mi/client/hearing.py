@@ -4,9 +4,9 @@ import asyncio
 import re
 from collections.abc import Mapping
 
-from ..readers.questions import CONDUCT, Reader
+from ..readers.questions import ACTION, CONDUCT, Reader
 from ..vocabulary.dialogue import Dialogue, counselor_says, overlap, said_by
-from ..vocabulary.labels import Conduct, Engagement, Speaker, State, likeliest, ranked
+from ..vocabulary.labels import RESISTING, Conduct, Engagement, Speaker, State, likeliest, ranked
 from ..vocabulary.profiles import Profile
 from ..vocabulary.topics import TopicPath, default_tree, nearness
 from .records import Hearing, Mind
@@ -41,10 +41,11 @@ async def hear(reader: Reader, profile: Profile, mind: Mind, dialogue: Dialogue)
     topics = tuple(topic.path for topic in ranked(topic_odds)[:_TOP_TOPICS]) if has_topic else ()
     is_probing = conduct in (Conduct.ASKING, Conduct.INFORMING, Conduct.LISTING)
     *earlier, said = said_by(Speaker.COUNSELOR, dialogue[-60:])
+    is_near = motivation is not None and (not habit or tie is not None)
     return Hearing(
         conduct=conduct,
         topics=topics,
-        speaks_to_motivation=motivation is not None and (not habit or tie is not None),
+        speaks_to_motivation=is_near and not await _echoes_resistance(reader, profile, dialogue),
         addressed_belief=belief,
         matched_plan=plan,
         pushes_subject=is_probing and has_topic and await _is_unwelcome(reader, profile, dialogue, topics[0]),
@@ -59,6 +60,18 @@ async def closest(
     shares = await asyncio.gather(*(reader.speaks_to(dialogue, text, besides) for text in statements.values()))
     odds = {index: share for index, share in zip(statements, shares, strict=True) if share >= least}
     return likeliest(odds) if odds else None
+
+
+async def _echoes_resistance(reader: Reader, profile: Profile, dialogue: Dialogue) -> bool:
+    """Reflecting a denial is good listening, and no appeal to the motivation, whatever words the two share."""
+    if len(dialogue) < 2 or "?" in dialogue[-1].text:
+        return False
+    actions, to_line, to_motivation = await asyncio.gather(
+        reader.read(ACTION, dialogue[:-1]),
+        reader.speaks_to(dialogue, dialogue[-2].text),
+        reader.speaks_to(dialogue, profile.motivation.text, profile.behavior),
+    )
+    return likeliest(actions) in RESISTING and to_line > to_motivation
 
 
 def _with_relations(profile: Profile, dialogue: Dialogue) -> Dialogue:

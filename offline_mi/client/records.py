@@ -17,6 +17,7 @@ class Mind(Record):
     # How deep in the topic tree the plainest hint so far went.
     hinted: int = 0
     was_brief: bool = False
+    just_admitted: bool = False
     blamed: bool = False
     # Positions in the profile's persona, and in its beliefs.
     told: tuple[int, ...] = ()
@@ -57,6 +58,8 @@ class Cue(Record):
     hint: tuple[int, str] | None = None
     facts: tuple[str, ...] = ()
     answers: bool = False
+    # Whether the client has just reached Preparation, and is to say so.
+    is_ready: bool = False
     words: int = 15
 
 

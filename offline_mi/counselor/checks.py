@@ -90,12 +90,13 @@ def _overstep(labels: CounselorLabels, strategies: Sequence[Strategy]) -> str | 
 
 
 def _flaw(dialogue: Dialogue, text: str, labels: CounselorLabels, strategies: Sequence[Strategy]) -> str | None:
-    earlier = said_by(Speaker.COUNSELOR, dialogue)[-_OPENINGS_REMEMBERED:]
+    earlier = said_by(Speaker.COUNSELOR, dialogue[-80:])
+    openings = [words(line)[:3] for line in earlier[-_OPENINGS_REMEMBERED:]]
     if _COMMENTARY.search(text):
         return "describes what the client said, in place of answering it"
     if _TAG_QUESTION.search(text):
         return "is a question without its mark"
-    if any(words(text)[:3] == words(line)[:3] or overlap(text, line) > 0.6 for line in earlier):
+    if words(text)[:3] in openings or any(overlap(text, line) > 0.6 for line in earlier):
         return "repeats an earlier turn or its opening"
     told = " ".join(said_by(Speaker.CLIENT, dialogue[-6:]))
     if "?" not in text and _DISTRESS.search(text) and not _DISTRESS.search(told):

@@ -9,7 +9,6 @@ from itertools import product
 from ..engine.compute import compute
 from ..engine.requests import LanguageModel
 from ..readers.heads import Form
-from ..readers.meaning import similarity
 from ..readers.network import Network
 from ..readers.questions import STATE, Reader
 from ..readers.turns import client_labels, counselor_labels
@@ -25,14 +24,13 @@ from ..vocabulary.topics import TopicTree
 from . import baselines, safety
 from .checks import checked
 from .exploration import decline, explore
+from .readiness import readiness
 from .records import Candidate, Care, CounselorTurn, Moment, Tally, Walk
-from .search import search
+from .search import Clue, search
 from .strategies import STEERING, fitting_menu, full_menu, is_quiet, moment_of
 from .writer import Situation, Writer
 
 _ROUNDS = 2
-_STILL_UNMOVED = 0.15
-_OF_THE_HABIT = 0.3
 _TURNS_COUNTED_ON_STEPPING_IN = 4
 _WITHOUT_LEAD = 0.01
 
@@ -128,11 +126,9 @@ class Counselor:
             labels = await compute(client_labels, self.network, dialogue)
             moment = moment_of(message, labels, state, care)
         with stage("topic"):
-            walk, is_raised = await self._explore(previous.walk, dialogue, moment)
-        topic = self.tree.at(walk.path[-1]) if walk.path and moment is Moment.EXPLORING else None
-        situation = Situation(
-            dialogue, moment, state, topic, is_raised, likeliest(labels.talk), is_quiet(message, labels)
-        )
+            walk, clue = await self._explore(previous.walk, dialogue, moment)
+        topic = self.tree.at(walk.path[-1]) if walk.path and (moment is Moment.EXPLORING or clue) else None
+        situation = Situation(dialogue, moment, state, topic, clue, likeliest(labels.talk), is_quiet(message, labels))
         with stage("strategy"):
             if self.method.narrow_strategies or moment not in STEERING:
                 menu = fitting_menu(moment, message, labels, previous.tally, previous.strategies)
@@ -161,13 +157,7 @@ class Counselor:
         odds = await self.reader.read(STATE, dialogue)
         if not self.method.narrow_strategies:
             return likeliest(odds)
-        # Calling off the search too soon costs far more than going on with it for a turn too long.
-        is_unsure = odds[State.PRECONTEMPLATION] >= _STILL_UNMOVED
-        # A worry is not yet contemplation, until one of the two has tied it to the habit.
-        if not is_unsure and previous.state is State.PRECONTEMPLATION and self.behavior and not previous.walk.asked:
-            said = " ".join(turn.text for turn in dialogue[-2:])
-            is_unsure = await compute(similarity, self.network, said, self.behavior) < _OF_THE_HABIT
-        return State.PRECONTEMPLATION if is_unsure else likeliest(odds)
+        return await compute(readiness, self.network, self.behavior, dialogue, odds, previous)
 
     async def _plain(self, dialogue: Dialogue) -> CounselorTurn:
         """One unchecked reply, for DIIR after the rule that fits best."""
@@ -181,14 +171,18 @@ class Counselor:
     def _fallback(self, dialogue: Dialogue) -> str:
         return safety.fresh_wording(self.clinic, dialogue, phrases("counselor/fixed")["listening"])
 
-    async def _explore(self, walk: Walk, dialogue: Dialogue, moment: Moment) -> tuple[Walk, bool]:
+    async def _explore(self, walk: Walk, dialogue: Dialogue, moment: Moment) -> tuple[Walk, Clue | None]:
         if moment is Moment.DECLINED:
-            return decline(walk), False
+            return decline(walk), None
+        if moment is Moment.WEIGHING and self.method.explores == "search":
+            # A concern that has not been tied to the habit is still worth one question.
+            followed, clue = await compute(search, self.network, self.tree, walk, dialogue)
+            return (followed, clue) if clue and clue.is_fresh and not _is_asked(followed) else (walk, None)
         if moment is not Moment.EXPLORING or self.method.explores == "nothing":
-            return walk, False
+            return walk, None
         if self.method.explores == "search":
             return await compute(search, self.network, self.tree, walk, dialogue)
-        return await explore(self.reader, self.tree, walk, dialogue), False
+        return await explore(self.reader, self.tree, walk, dialogue), None
 
     async def _candidates(self, situation: Situation, strategies: tuple[Strategy, ...], seed: int) -> list[Candidate]:
         """One for each strategy and one for both. If none does the first strategy well, they are written again."""
@@ -252,3 +246,8 @@ class Counselor:
             questions=tally.questions + asks,
             turns_since_question=0 if asks else tally.turns_since_question + 1,
         )
+
+
+def _is_asked(walk: Walk) -> bool:
+    """Whether the walk's last topic, or another under the same coarse one, has been put to the client."""
+    return any(path[:2] == walk.path[-1][:2] for path in walk.asked)

@@ -70,11 +70,11 @@ def fitting_menu(moment: Moment, message: str, labels: ClientLabels, tally: Tall
     # The greeting's question counts, and so does the one that might be asked now.
     has_earned_one = tally.reflections + 1 >= _REFLECTIONS_PER_QUESTION * (tally.questions + 2)
     # A person who is only ever reflected runs out of things to say.
-    is_overdue = tally.turns_since_question >= (_LONGEST_WITHOUT_A_QUESTION if tally.questions else 1)
+    is_overdue = tally.turns_since_question >= (_LONGEST_WITHOUT_A_QUESTION if tally.questions else 2)
     # Asked for a simple reflection, a small model parrots.
     reflection = (Strategy.COMPLEX_REFLECTION,)
     if is_quiet(message, labels):
-        may_ask = has_earned_one or tally.turns_since_question >= _QUIET_TURNS or not tally.questions
+        may_ask = has_earned_one or is_overdue or tally.turns_since_question >= _QUIET_TURNS
         return Menu((Strategy.OPEN_QUESTION,) if may_ask else reflection, nothing)
     talk, emotion = likeliest(labels.talk), likeliest(labels.emotion)
     if has_earned_one or is_overdue:

@@ -12,6 +12,7 @@ from ..vocabulary.labels import Speaker, State, Strategy, Talk
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.topics import Topic
 from .records import Moment
+from .search import Clue
 from .strategies import ASKING, REFLECTING, STEERING, Menu
 
 _REMEMBERED_TURNS = 8
@@ -19,6 +20,9 @@ _QUOTED_WORDS = 28
 _A_WHOLE_CLAUSE = 6
 # A small model's reflection goes wrong where it starts to explain.
 _AFTERTHOUGHT = re.compile(r"^((?:\S+ ){4,}?\S+) because (?!of ).*")
+# A comma between two adjectives is no end of a clause.
+_CUT_SHORT = re.compile(r"\b(an?|the) [\w-]+(?<!lot)(?<!while),$")
+_TIC = re.compile(r"\b(feel|really|deeply|routine|significant)\b")
 _TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
 
 
@@ -28,8 +32,7 @@ class Situation:
     moment: Moment
     state: State | None
     topic: Topic | None
-    # Whether the client has just spoken of the topic.
-    is_raised: bool = False
+    clue: Clue | None = None
     talk: Talk = Talk.NEUTRAL
     # Whether the client has only assented, which leaves nothing new to reflect.
     is_quiet: bool = False
@@ -76,17 +79,18 @@ class Writer:
             limit=sum(44 if s in _TAKES_TWO_SENTENCES else 32 for s in strategies),
             avoid=(*said[-_REMEMBERED_TURNS:], situation.dialogue[-1].text, *self._wording["examples"].values()),
             opening=f" {opening}".rstrip(),
+            stale_words=tuple(_TIC.findall(" ".join(said[-2:]))),
         )
         prompt = self._prompt(situation.dialogue, tail, "Counselor:")
         grammar = _grammar_for(strategies)
         text = await self._model.write(prompt, speech_grammar(grammar), sampling)
-        return closed(_AFTERTHOUGHT.sub(r"\1,", text) if grammar == "clause" else text)
+        return closed(_first_clause(text) if grammar == "clause" else text)
 
     def _leads(self, situation: Situation, strategy: Strategy) -> list[str]:
         usual = self._wording["leads"].get(strategy, [""]) if situation.moment is not Moment.DECLINED else [""]
         if situation.is_quiet and strategy in REFLECTING:
             return list(self._wording["leads_after"]["quiet"])
-        talk = Talk.CHANGE if situation.is_raised else situation.talk
+        talk = Talk.CHANGE if situation.clue and situation.clue.is_fresh else situation.talk
         return list(self._wording["leads_after"].get(talk, usual) if strategy is Strategy.COMPLEX_REFLECTION else usual)
 
     def _prompt(self, dialogue: Dialogue, tail: str = "", lead: str = "") -> Prompt:
@@ -102,17 +106,22 @@ class Writer:
     def _direction(self, situation: Situation, strategy: Strategy) -> str:
         has_nothing_to_explore = situation.moment is Moment.EXPLORING and not situation.topic
         special = {} if has_nothing_to_explore else self._wording["moment"].get(situation.moment, {})
-        special = special | (self._wording["raised"] if situation.is_raised else {})
+        if clue := situation.clue:
+            special = special | self._wording["clue"] | (self._wording["fresh_clue"] if clue.is_fresh else {})
         special = special | (self._wording["quiet"] if situation.is_quiet else {})
         wording = special.get(strategy, self._wording["strategy"][strategy])
         # The behavior sets where a list starts, so that sessions don't all open alike.
         asked = sum("?" in text for text in said_by(Speaker.COUNSELOR, situation.dialogue))
         direction: str = wording if isinstance(wording, str) else wording[(asked + len(self._behavior)) % len(wording)]
-        said = situation.dialogue[-1].text
+        said = clue.said if clue and strategy in ASKING else situation.dialogue[-1].text
         about = situation.topic.about if situation.topic else ""
         return direction.format(
             about=about, behavior=self._behavior, goal=self._goal, said=" ".join(said.split()[-_QUOTED_WORDS:])
         )
+
+
+def _first_clause(text: str) -> str:
+    return "" if _CUT_SHORT.search(text) else _AFTERTHOUGHT.sub(r"\1,", text)
 
 
 def _enough_tokens(strategy: Strategy) -> int:

@@ -19,7 +19,7 @@ def merit(network: Network, dialogue: Dialogue, candidate: str) -> float:
     staleness = max((meaning.similarity(network, candidate, line) for line in earlier), default=0.0)
     return (
         0.6 * labels.form[heads.Form.REFLECTION]
-        + 0.2 * labels.codes[Code.COMPLEX_REFLECTION]
+        + 0.4 * labels.codes[Code.COMPLEX_REFLECTION]
         + 0.7 * max(strategies[s] for s in (Strategy.OPEN_QUESTION, Strategy.AFFIRM, Strategy.EMPHASIZE_CONTROL))
         + 1.1 * min(meaning.similarity(network, dialogue[-1].text, candidate), _CLOSE_ENOUGH)
         - 1.0 * overlap(candidate, dialogue[-1].text)
