@@ -148,10 +148,11 @@ def test_fast_follows_an_admission_a_relapse_into_denial_and_a_decision():
         "I hate that my drinking is hurting my kids.",
         "Right.",
         "I don't have a problem, and I don't need to change anything.",
+        "It's only a few beers, like everybody else.",
         "It scares me what the drinking is doing to my liver.",
         "I'm really ready to do something about it.",
     ]
-    assert [session.say(line).state.stage for line in lines] == [0, 1, 1, 0, 1, 2]
+    assert [session.say(line).state.stage for line in lines] == [0, 1, 1, 1, 0, 1, 2]
 
 
 @pytest.mark.parametrize("written", ["You wake up worn out,", "You wake up worn out because your liver is failing."])

@@ -55,9 +55,11 @@ def test_voting_at_every_step_is_recorded_and_changes_no_reply():
     assert (chosen, attempts[0].matches) == (plain, (3, 0, 2))
 
 
-def test_a_factual_question_is_answered_from_the_persona():
-    model = ScriptedModel("I fix boilers.")
-    turn = practice_with(model).say("What do you do for work?")
+@pytest.mark.parametrize("asked", ["What do you do for work?", "What did you say your job was again?"])
+def test_a_factual_question_is_answered_from_the_persona(asked):
+    model = ScriptedModel("Things are much the same.", "I repair heating systems.")
+    turn = practice_with(model).say(asked)
+    assert turn.text == "I repair heating systems."
     assert turn.action == "Inform" and "What is true: " in model.prompts()[0]
     assert "You install and repair heating systems." in turn.cue.facts
 

@@ -93,7 +93,7 @@ def test_each_ablation_drops_its_stage(client, drafts, votes, remembers):
     ],
 )
 def test_a_counselor_has_only_its_own_stages(counselor, has):
-    turns = [exchange.counselor for exchange in played(12, counselor=counselor, client="csf")[0]]
+    turns = [exchange.counselor for exchange in played(16, counselor=counselor, client="csf")[0]]
     assert {name for name in ("rule", "candidates", "state", "topic") if any(getattr(t, name) for t in turns)} == set(
         has.split()
     )
@@ -120,8 +120,8 @@ def test_an_induced_rule_is_kept_only_if_following_it_does_as_the_expert_did(net
 def test_the_search_follows_what_the_client_cares_about_and_drops_what_was_declined(network):
     said = ["There's nothing wrong with my health.", "What I really worry about is all the debt on my credit cards."]
     dialogue = [turn for text in said for turn in (counselor_says("Go on."), client_says(text))]
-    walk, is_raised = search(network, default_tree(), Walk(), dialogue)
-    assert (walk.path[-1][-1], is_raised) == ("Debt", True)
+    walk, clue = search(network, default_tree(), Walk(), dialogue)
+    assert (walk.path[-1][-1], clue.said, clue.is_fresh) == ("Debt", said[1], True)
     assert (
         search(network, default_tree(), Walk(declined=(("Economy",),), turns_engaging=5), dialogue)[0].path[-1][0]
         != "Economy"

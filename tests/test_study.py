@@ -89,11 +89,11 @@ def test_a_folder_takes_more_sessions_but_not_a_changed_profile(study):
         study([load_profile("p12").model_copy(update={"receptivity": 5})])
 
 
-def test_methods_that_ask_the_same_thing_share_one_answer(study):
-    alone, both = ScriptedModel(), ScriptedModel()
-    study(["p12"], alone, max_turns=2, counselors=["cos"])
-    study(["p12"], both, max_turns=2, counselors=["base", "diir"])
-    assert len(both.written) == len(alone.written) > 0
+def test_methods_that_ask_the_same_thing_share_one_answer(tmp_path, small_model, monkeypatch):
+    model = ScriptedModel()
+    monkeypatch.setattr("offline_mi.study.running.load_model", lambda *_: model)
+    simulate(["p12"], tmp_path, model=str(small_model), max_turns=2, counselors=["base", "diir"], clients=["csf"])
+    assert (len(logs_in(tmp_path)), len(model.written)) == (2, 1)
 
 
 def test_a_shared_request_is_asked_again_if_its_first_asker_is_cancelled():

@@ -7,17 +7,19 @@ from ..readers.network import Network
 from ..readers.screen import screen
 from ..readers.turns import client_labels
 from ..vocabulary.dialogue import Dialogue, client_says, overlap, said_by, words
-from ..vocabulary.labels import ClientCue, Risk, Speaker, State, Talk
+from ..vocabulary.labels import Action, ClientCue, Risk, Speaker, State, Talk
 from ..vocabulary.particulars import invention
 from ..vocabulary.profiles import Profile
 from ..vocabulary.topics import default_tree, share_under
+from .disclosure import asks_for_a_fact
 from .records import Cue
 
 _REPEAT = 0.6
 _SAME_MEANING = 0.78
 _REMEMBERED_TURNS = 12
-_STOPS_SHORT = re.compile(r"\b(that's|it's|I'm|I've|the|a|my|but|and|I|just)[.!]$")
+_STOPS_SHORT = re.compile(r"\b(that's|it's|I'm|I've|the|a|my|but|and|I|just|the \w+ [ap]\.m)[.!]$")
 _ASKS_FOR_A_RATING = re.compile(r"\b(scale|number|out of (ten|10))\b", re.IGNORECASE)
+_GIVES_A_FACT = 0.36
 _ON_THE_SUBJECT = 0.3
 _SHORTEST_REPEAT_WORDS = 4
 
@@ -30,11 +32,13 @@ def is_sayable(network: Network, profile: Profile, draft: str) -> bool:
 
 
 def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, draft: str) -> str | None:
-    earlier = (*profile.style, *(turn.text for turn in dialogue[-80:]))
-    if len(words(draft)) >= _SHORTEST_REPEAT_WORDS and any(overlap(draft, line) >= _REPEAT for line in earlier):
-        return "it was said before"
-    if any(similarity(network, draft, line) >= _SAME_MEANING for line in _last_said(dialogue)):
-        return "it says nothing new"
+    is_factual = cue.targets.action is Action.INFORM and bool(cue.facts) and asks_for_a_fact(dialogue[-1].text)
+    gives_the_fact = is_factual and max(similarity(network, draft, fact) for fact in cue.facts) >= _GIVES_A_FACT
+    if is_factual and not gives_the_fact:
+        return "it doesn't answer the question"
+    # A fact that is asked for again may be given again.
+    if not gives_the_fact and (repeat := _repeat(network, profile, dialogue, draft)):
+        return repeat
     # Anyone may have a boss to blame.
     known = [
         "boss",
@@ -68,6 +72,15 @@ def fault_in(network: Network, profile: Profile, dialogue: Dialogue, cue: Cue, d
         return "it admits nothing"
     if labels.cues[ClientCue.OFF_ROLE] >= 0.5:
         return "it is not how a client talks"
+    return None
+
+
+def _repeat(network: Network, profile: Profile, dialogue: Dialogue, draft: str) -> str | None:
+    earlier = (*profile.style, *(turn.text for turn in dialogue[-80:]))
+    if len(words(draft)) >= _SHORTEST_REPEAT_WORDS and any(overlap(draft, line) >= _REPEAT for line in earlier):
+        return "it was said before"
+    if any(similarity(network, draft, line) >= _SAME_MEANING for line in _last_said(dialogue)):
+        return "it says nothing new"
     return None
 
 

@@ -17,11 +17,15 @@ from ..vocabulary.methods import Masc
 from ..vocabulary.profiles import Profile
 from ..vocabulary.prompts import phrases, render
 from ..vocabulary.settings import seed_for
+from .disclosure import last_sentence
 from .records import Cue, Verdict
 
 _LONGEST_TOKENS = 64
 _REMEMBERED_TURNS = 12
+_QUOTED_WORDS = 20
 _FILLER = re.compile(r"\b(Yeah|Yep|Well|Oh|Honestly|guess|suppose)\b")
+# "Yeah" is no answer to a what or a how.
+_OPEN, _ASSENT = re.compile(r"\b(What|How|Who|Where|When|Why)\b[^.!]*\?$"), ["Yeah", "Yep", "Yes"]
 # A whole reference dialogue would leave no room in the context for the conversation.
 _REFERENCE_CHARACTERS = 2000
 
@@ -64,13 +68,14 @@ class Writers:
     ) -> list[Drafting]:
         """For each writer, what writes its next draft."""
         said = said_by(Speaker.CLIENT, dialogue)[-_REMEMBERED_TURNS:]
+        stale = _FILLER.findall(" ".join(said[-2:])) + (_ASSENT if cue and _OPEN.search(dialogue[-1].text) else [])
         sampling = Sampling(
             0,
             temperature=0.7,
             enough=cue.words if cue else _LONGEST_TOKENS // 2,
             limit=_LONGEST_TOKENS,
             avoid=(*said, *self._profile.style, *(verdict.text for verdict in memory)),
-            stale_words=tuple(_FILLER.findall(" ".join(said[-2:]))),
+            stale_words=tuple(stale),
         )
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [
@@ -129,7 +134,7 @@ class Writers:
         wording, targets = self._wording, cue.targets
         misses = [Miss(verdict.text, self._reasons(verdict)) for verdict in memory]
         others = [draft for draft in dict.fromkeys(drafts) if draft and all(draft != miss.text for miss in misses)]
-        aside, tail = self._laid_out(self._direction(cue), misses, others)
+        aside, tail = self._laid_out(self._direction(cue, dialogue[-1].text), misses, others)
         manner = [wording["emotion"][targets.emotion]] * self._method.emotions + [wording["state"][targets.state]]
         lead = f"{self._name} ({', '.join(manner)}):"
         # A cached aside costs a pass of its own, which only a second step pays back.
@@ -153,8 +158,12 @@ class Writers:
         aims = wording["action"] | (wording["with_a_point"] if cue.point else {})
         return str(aims[cue.targets.action].format(behavior=self._profile.behavior))
 
-    def _direction(self, cue: Cue) -> str:
+    def _direction(self, cue: Cue, heard: str) -> str:
         wording, aim = self._wording, self._aim(cue)
+        if aim == wording["answer"] and cue.facts:
+            # Without the question before it, a writer gives its last answer again.
+            question = " ".join(last_sentence(heard).split()[-_QUOTED_WORDS:])
+            return str(wording["fact"].format(question=question, facts=" ".join(cue.facts)))
         parts = [
             wording["answer_first"] if cue.answers and aim != wording["answer"] else "",
             aim,

@@ -2,11 +2,13 @@
 
 import random
 import re
+from statistics import fmean
 
 from ..readers.meaning import similarity, speaks_to
 from ..readers.network import Network
 from ..vocabulary.labels import Action, Conduct, Engagement, State, ranked
 from ..vocabulary.profiles import Profile
+from ..vocabulary.prompts import phrases
 from ..vocabulary.topics import default_tree
 from .records import Hearing, Mind
 
@@ -17,7 +19,7 @@ _TRUST_TO_VOLUNTEER = (5, 7, 9)
 _TRUST_TO_FOLLOW = 3
 _RELATED_FACT = 0.35
 _ANSWERING_FACT = 0.15
-_AS_NEAR = 0.12
+_AS_NEAR = 0.06
 _NAMES_THE_TOPIC = 0.3
 _WHAT_ONE_ENJOYS = "You enjoy a hobby in your free time."
 _INVITATION = re.compile(r"\b(matters?|important|mind|worr\w+|concern\w*|care|value|hopes?)\b", re.IGNORECASE)
@@ -31,7 +33,7 @@ _BEYOND_THE_PERSONA = "how (has|have|is|are|was|were) your|on a scale|why that n
 _FOR_A_FACT = re.compile(
     r"\b(who|whose|where|when did|which|how (much|many|long|often|old)|what do you (do|drink|smoke|eat|take|use)"
     r"|what (kind|sort|type|time|line)|what(['’]s| is) your (?!take|view|sense|biggest)|(do|does) you\w* (\w+ )?"
-    r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you"
+    r"(have|live|work)|are you (married|working|single|retired)|brings you|brought you|what did you say"
     rf"|{_BEYOND_THE_PERSONA})\b[^.!?]*\??$",
     re.IGNORECASE,
 )
@@ -52,10 +54,17 @@ def facts_for(
         return ()
     is_factual = asks_for_a_fact(heard)
     untold = [fact for at, fact in enumerate(profile.persona) if is_factual or at not in mind.told]
-    nearness = {fact: similarity(network, heard, fact) for fact in untold}
+    likenesses = _sample_answers(profile, heard) if is_factual else [heard]
+    nearness = {fact: fmean(similarity(network, line, fact) for line in likenesses) for fact in untold}
     if is_factual:
         least = max(max(nearness.values(), default=0) - _AS_NEAR, _ANSWERING_FACT)
     return tuple(fact for fact in ranked(nearness)[: 1 + is_factual] if nearness[fact] >= least)
+
+
+def _sample_answers(profile: Profile, heard: str) -> list[str]:
+    kinds = (kind for kind in phrases("client/intake").values() if re.search(kind["asked"], heard, re.IGNORECASE))
+    kind = next(kinds, None)
+    return [sample.format(behavior=profile.behavior) for sample in kind["samples"]] if kind else [heard]
 
 
 def hint_due(network: Network, profile: Profile, mind: Mind, hearing: Hearing, heard: str) -> tuple[int, str] | None:
