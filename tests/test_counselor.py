@@ -160,6 +160,11 @@ def test_a_reflection_ends_with_its_first_clause(written):
     assert counseling_with(ScriptedModel(clause=[written])).say(TOLD[0].text).text == "You wake up worn out."
 
 
+@pytest.mark.parametrize("cut", ["You wake up in a tired,", "You're worried that if you wake up tired,"])
+def test_a_reflection_that_is_cut_short_is_never_said(cut):
+    assert counseling_with(ScriptedModel(clause=[cut])).say(TOLD[0].text).fixed
+
+
 def test_without_a_behavior_it_asks():
     assert "What would you like to talk about" in counseling_with(ScriptedModel(), behavior=None).opening.text
 

@@ -20,8 +20,8 @@ _QUOTED_WORDS = 28
 _A_WHOLE_CLAUSE = 6
 # A small model's reflection goes wrong where it starts to explain.
 _AFTERTHOUGHT = re.compile(r"^((?:\S+ ){4,}?\S+) because (?!of ).*")
-# A comma between two adjectives is no end of a clause.
-_CUT_SHORT = re.compile(r"\b(an?|the) [\w-]+(?<!lot)(?<!while),$")
+# A comma between two adjectives, or before the main clause, ends nothing.
+_CUT_SHORT = re.compile(r"\b((an?|the) [\w-]+(?<!lot)(?<!while)|(that|So) (if|when|without|although) [^,]+),$")
 _TIC = re.compile(r"\b(feel|really|deeply|routine|significant)\b")
 _TAKES_TWO_SENTENCES = (Strategy.INFORM, Strategy.ADVISE)
 
