@@ -70,7 +70,8 @@ def divergence(real: Mapping[str, float], sessions: Iterable[tuple[str, Sequence
     spoken = [(profile, said) for profile, said in sessions if said]
     turns, expected = sum(len(said) for _, said in spoken), _smoothed(np.array(list(real.values())))
     shares = ((profile, [said.count(label) / len(said) for label in real]) for profile, said in spoken)
-    return _clustered(shares, lambda mean: np.sum(expected * np.log(expected / _smoothed(mean * turns)), axis=-1))
+    # Rounding can leave a corpus a hair under no distance from itself.
+    return _clustered(shares, lambda mean: abs(np.sum(expected * np.log(expected / _smoothed(mean * turns)), axis=-1)))
 
 
 def _smoothed(counts: np.ndarray) -> np.ndarray:
