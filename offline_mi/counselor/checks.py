@@ -33,7 +33,8 @@ _JARGON = re.compile(
 )
 # The grammar of a statement has no question mark, so a model that wanted one leaves the tag bare.
 _TAG_QUESTION = re.compile(
-    r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\.|\b(How|What|Why|Do|Can|Are) (\w+ )?you\b[^?]*$"
+    r", (right|huh|okay|(is|are|do|does|was)(n't)? (it|you|they))\."
+    r"|\b(How|What|Why|Do|Did|Can|Are|Have|Would) (\w+ )?you\b[^?]*$"
 )
 _DISTRESS = re.compile(
     r"\b(worr|concern|afraid|fear|scare|frighten|anxi|stuck|trapped|struggl|guilt|asham|overwhelm|out of control|hate"
