@@ -6,8 +6,9 @@ import json
 import pytest
 
 from bench.batching_error import gaps
+from offline_mi.engine import native
 from offline_mi.engine.engine import Engine
-from offline_mi.engine.grammar import json_grammar, speech_grammar
+from offline_mi.engine.grammar import Grammar, json_grammar, speech_grammar
 from offline_mi.engine.requests import Prompt, Sampling
 from offline_mi.readers.network import WEIGHTS
 from offline_mi.readers.schemas import NewTopic, Strategies, TopicProbabilities
@@ -16,6 +17,7 @@ from offline_mi.vocabulary.errors import ModelError
 
 HEAD = "Continue this script between a counselor and a client who drinks too much.\n"
 SPEECH = speech_grammar("speech")
+COUNTED = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10"
 
 
 @pytest.fixture(params=[1, 2], ids=["alone", "in a study"])
@@ -43,8 +45,54 @@ def test_batched_and_forked_probabilities_match_a_plain_uncached_run(small_model
 def test_drafts_of_one_prompt_read_it_once(engine):
     length = len(engine.tokenizer.prompt(Prompt(HEAD, (), "Say that all is well, briefly.", "Client:")).tokens)
     _, cost = together(*(line(engine, seed=seed, tail="Say that all is well, briefly.") for seed in range(6)))
-    assert cost.tokens_read == length + 5
-    assert cost.tokens_reused == 5 * (length - 1)
+    assert cost.tokens_read == length
+    assert cost.tokens_reused == 5 * length
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The rows of each pass."""
+    rows, timed = [], native.timed
+    monkeypatch.setattr(
+        native, "timed", lambda run, context, batch: rows.append(len(batch)) or timed(run, context, batch)
+    )
+    return rows
+
+
+def count(engine, *likely, length=29):
+    """A text that is never in doubt, so that rounding can't change it."""
+    sampling = Sampling(0, temperature=0, limit=40, opening=" 1, 2, 3, 4,", likely=likely)
+    prompt = Prompt("Count from 1 to 20.", lead="Numbers:", recurs=True)
+    return engine.write(prompt, Grammar("numbers", f"[0-9, ]{{{length + 1}}}"), sampling)
+
+
+@pytest.mark.parametrize("likely", [COUNTED, "1, 2, 3, 4, 5, 6, 9, 9, 9, 9", "4, 3, 2, 1", "Nothing like it."])
+def test_a_guess_changes_no_text_whether_right_or_wrong(engine, likely):
+    (unguessed,), _ = together(count(engine))
+    assert unguessed == COUNTED
+    assert together(count(engine, likely), count(engine, likely, length=19))[0] == [COUNTED, COUNTED[:19]]
+
+
+def test_a_copied_line_takes_a_few_passes(engine, passes):
+    together(count(engine))
+    passes.clear()
+    together(count(engine))
+    unguessed = len(passes)
+    passes.clear()
+    together(count(engine, COUNTED))
+    assert 3 * len(passes) < unguessed
+
+
+def test_a_model_that_cannot_rewind_makes_no_guesses(small_model, passes, monkeypatch):
+    monkeypatch.setattr(native.Weights, "can_rewind", False)
+    assert together(count(Engine(small_model), COUNTED))[0] == [COUNTED]
+    assert passes[-15:] == [1] * 15
+
+
+def test_writers_share_a_row_while_they_agree_and_outlive_each_other(engine, passes):
+    texts, _ = together(*(count(engine, length=length) for length in (13, 19, 29)))
+    assert texts == [COUNTED[:13], COUNTED[:19], COUNTED]
+    assert passes[-15:] == [1] * 15
 
 
 def test_a_late_turn_reads_no_more_than_an_early_one(engine):

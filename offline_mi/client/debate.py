@@ -76,6 +76,7 @@ class Writers:
             limit=_LONGEST_TOKENS,
             avoid=(*said, *self._profile.style, *(verdict.text for verdict in memory)),
             stale_words=tuple(stale),
+            likely=tuple(dict.fromkeys(drafts)),
         )
         openings = self._openings(cue, bool(memory), seed) if cue and step == 1 else {}
         return [

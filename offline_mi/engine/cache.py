@@ -1,6 +1,7 @@
 """The sequences in llama.cpp's cache: forking them, keeping prefixes, and making room.
 
-Sequences are copied and deleted whole, because hybrid and recurrent models can't drop a suffix.
+Sequences are copied and deleted whole, because hybrid and recurrent models can't drop a suffix. Only a wrong guess
+is taken back, and those models make none.
 """
 
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ class Cells:
 class Sequence:
     id: int
     length: int = 0
-    cells: list[Cells] = field(default_factory=list)
+    cells: set[Cells] = field(default_factory=set)
     # Of the prompt that a kept sequence is a prefix of.
     marks: Marks = _NO_MARKS
 
@@ -58,10 +59,24 @@ class Cache:
         if prefix:
             parent = self._prefixes[prefix]
             llama_cpp.llama_memory_seq_cp(self._memory, parent.id, sequence.id, -1, -1)
-            sequence.length, sequence.cells = parent.length, list(parent.cells)
-        sequence.cells.append(Cells(growth))
+            sequence.length, sequence.cells = parent.length, set(parent.cells)
+        sequence.cells.add(Cells(growth))
         self._live.append(sequence)
         return sequence
+
+    def extend(self, sequences: list[Sequence], count: int) -> None:
+        """The first of these equal sequences has read more tokens, and the others take a share in its cells."""
+        first, *others = sequences
+        first.length += count
+        for other in others:
+            llama_cpp.llama_memory_seq_rm(self._memory, other.id, -1, -1)
+            llama_cpp.llama_memory_seq_cp(self._memory, first.id, other.id, -1, -1)
+            other.length, other.cells = first.length, other.cells | first.cells
+
+    def rewind(self, sequence: Sequence, count: int) -> None:
+        if count:
+            sequence.length -= count
+            llama_cpp.llama_memory_seq_rm(self._memory, sequence.id, sequence.length, -1)
 
     def keep(self, tokens: Tokens, sequence: Sequence, marks: Marks) -> None:
         """Keep a finished sequence for others to fork."""

@@ -10,9 +10,10 @@ from ..vocabulary.costs import current_cost
 from . import native
 from .cache import Tokens
 from .grammar import Grammar
+from .jobs import Job
 from .requests import Prompt, Sampling
 from .sampling import Writing
-from .scheduler import Job, Scheduler
+from .scheduler import Scheduler
 from .tokenizer import Tokenizer
 from .weighing import weigh
 
@@ -67,7 +68,9 @@ class Engine:
             if flash_attention
             else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED,
         )
-        self._scheduler = Scheduler(context, self.tokenizer.size, in_equal_runs=sessions > 1)
+        self._scheduler = Scheduler(
+            context, self.tokenizer.size, in_equal_runs=sessions > 1, can_rewind=weights.can_rewind
+        )
         weakref.finalize(self._scheduler, weights.free_context, context).atexit = False
 
     async def write(self, prompt: Prompt, grammar: Grammar, sampling: Sampling) -> str:
@@ -76,7 +79,7 @@ class Engine:
         writing = Writing(self.tokenizer, grammar, sampling)
         tokens = (*known.tokens, *writing.begin())
         if not writing.text:
-            await self._scheduler.run(Job(tokens, known.marks, writing, sampling.limit))
+            await self._scheduler.run(Job(tokens, known.marks, writing, sampling.limit, writing.guesses))
         return writing.text
 
     async def weigh(self, prompt: Prompt, grammar: Grammar) -> dict[str, float]:

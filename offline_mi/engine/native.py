@@ -87,6 +87,11 @@ class Weights:
         self.vocab: Any = llama_cpp.llama_model_get_vocab(model)
         weakref.finalize(self, llama_cpp.llama_model_free, model).atexit = False
 
+    @property
+    def can_rewind(self) -> bool:
+        """Whether the end of a sequence can be dropped. A recurrent layer's state can't be taken back."""
+        return not (llama_cpp.llama_model_is_recurrent(self.model) or llama_cpp.llama_model_is_hybrid(self.model))
+
     def metadata(self, key: str) -> str:
         buffer = ctypes.create_string_buffer(256)
         llama_cpp.llama_model_meta_val_str(self.model, key.encode(), buffer, len(buffer))

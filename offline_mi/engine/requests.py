@@ -39,6 +39,8 @@ class Sampling:
     stale_words: tuple[str, ...] = ()
     # How the text must start. Unlike a prompt's lead it is part of the text, and the grammar must allow it.
     opening: str = ""
+    # Lines that the text is likely to copy from. They make it quicker to write, and no likelier to copy.
+    likely: tuple[str, ...] = ()
 
 
 class LanguageModel(Protocol):

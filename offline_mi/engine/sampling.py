@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from ..vocabulary.costs import current_cost
 from .grammar import Grammar
+from .guessing import Guess, guesses
 from .requests import Sampling
 from .tokenizer import Tokenizer
 
@@ -35,10 +37,11 @@ class Writing:
         self._cost = current_cost()
         self._state = grammar.start
         self._bytes = b""
-        self._count = 0
+        self._tokens: list[int] = []
         self._accepted = 0
         self._repeats = _continuations(sampling.avoid)
         self._stale = {word.lower().encode() for word in sampling.stale_words}
+        self._likely = [tokenizer.plain(f" {line}") for line in sampling.likely]
 
     @property
     def text(self) -> str:
@@ -50,6 +53,9 @@ class Writing:
         for token in opening:
             self._take(token)
         return [*opening, *self._skip_forced()]
+
+    def guesses(self) -> Iterator[Guess]:
+        return islice(guesses(self._tokens, self._likely), max(self._sampling.limit - len(self._tokens), 0))
 
     def _skip_forced(self) -> list[int]:
         """Take what the grammar leaves no choice in. It is read in one batch, not written token by token."""
@@ -66,8 +72,8 @@ class Writing:
             return None
         self._take(token)
         forced = self._skip_forced()
-        has_enough = self._count >= self._sampling.enough and self._grammar.accepts(self._state)
-        if has_enough or self._count >= self._sampling.limit or not self._grammar.next_bytes(self._state):
+        has_enough = len(self._tokens) >= self._sampling.enough and self._grammar.accepts(self._state)
+        if has_enough or len(self._tokens) >= self._sampling.limit or not self._grammar.next_bytes(self._state):
             return None
         self._cost.tokens_read += len(forced)
         return [token, *forced]
@@ -76,7 +82,8 @@ class Writing:
         piece = self._tokenizer.piece(token)
         state = self._grammar.after(self._state, piece)
         assert state is not None
-        self._state, self._bytes, self._count = state, self._bytes + piece, self._count + 1
+        self._state, self._bytes = state, self._bytes + piece
+        self._tokens.append(token)
         if self._grammar.accepts(state):
             self._accepted = len(self._bytes)
 
