@@ -106,7 +106,7 @@ class Scheduler:
         shared = [
             cached + len(os.path.commonprefix([rest, other.shareable[cached:]]))
             for other in self._waiting
-            if other.place != job.place and other.tokens[:cached] == job.tokens[:cached]
+            if other is not job and other.tokens[:cached] == job.tokens[:cached]
         ]
         return min((length for length in shared if length >= cached + _WORTH_SHARING), default=None)
 
