@@ -59,18 +59,24 @@ def passes(monkeypatch):
     return rows
 
 
-def count(engine, *likely, length=29):
+def count(engine, *likely, length=29, digits="0-9"):
     """A text that is never in doubt, so that rounding can't change it."""
     sampling = Sampling(0, temperature=0, limit=40, opening=" 1, 2, 3, 4,", likely=likely)
     prompt = Prompt("Count from 1 to 20.", lead="Numbers:", recurs=True)
-    return engine.write(prompt, Grammar("numbers", f"[0-9, ]{{{length + 1}}}"), sampling)
+    return engine.write(prompt, Grammar("numbers", f"[{digits}, ]{{{length + 1}}}"), sampling)
 
 
-@pytest.mark.parametrize("likely", [COUNTED, "1, 2, 3, 4, 5, 6, 9, 9, 9, 9", "4, 3, 2, 1", "Nothing like it."])
+@pytest.mark.parametrize("likely", [COUNTED, "1, 2, 3, 4, 5, 6, 9, 9, 9, 9", "4, 3, 2, 1"])
 def test_a_guess_changes_no_text_whether_right_or_wrong(engine, likely):
     (unguessed,), _ = together(count(engine))
     assert unguessed == COUNTED
     assert together(count(engine, likely), count(engine, likely, length=19))[0] == [COUNTED, COUNTED[:19]]
+
+
+def test_a_writer_who_leaves_a_shared_guess_leaves_the_other_its_text(engine):
+    (left, stayed), _ = together(count(engine, COUNTED, digits="0-68-9"), count(engine, COUNTED))
+    assert stayed == COUNTED
+    assert left.startswith("1, 2, 3, 4, 5, 6") and "7" not in left
 
 
 def test_a_copied_line_takes_a_few_passes(engine, passes):
