@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from heapq import merge
+from itertools import islice, repeat
 
 from .jobs import Job
 
@@ -63,8 +64,9 @@ def add_guesses(runs: list[Run]) -> None:
     rows = rows_in(runs)
     if rows >= _GOOD_SIZES[-1]:
         return
-    offers = [(guess, run) for run in runs if run.outputs for guess in islice(run.jobs[0].guesses(), _GOOD_SIZES[-1])]
-    offers.sort(key=lambda offer: -offer[0].chance)
+    # Each run's guesses come likeliest first, so only those that could fit are worked out.
+    by_run = (zip(run.jobs[0].guesses(), repeat(run)) for run in runs if run.outputs)
+    offers = list(islice(merge(*by_run, key=lambda offer: -offer[0].chance), _GOOD_SIZES[-1] - rows))
 
     def worth(size: int) -> float:
         return (rows + sum(guess.chance for guess, _ in offers[: size - rows])) / (size + _OVERHEAD_ROWS)
@@ -75,7 +77,7 @@ def add_guesses(runs: list[Run]) -> None:
 
 
 def padding_for(rows: int) -> int:
-    """One row is cheaper than four, unless those complete a sixteen."""
+    """Up to a multiple of four. A single row left over is cheaper unpadded, unless padding completes a sixteen."""
     missing = -rows % 4
     return missing if missing < MOST_PADDING_ROWS or (rows + missing) % _GOOD_SIZES[-1] == 0 else 0
 
